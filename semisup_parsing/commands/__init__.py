@@ -1,0 +1,1 @@
+"""The subcommands that the plugin adds, and the `semisup-parsing` script."""

@@ -1,0 +1,1 @@
+"""From files and built-in data sets to batches of examples."""

@@ -1,0 +1,57 @@
+"""Seeded draws and batches."""
+
+import random
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import torch.distributed
+from allennlp.common.util import is_distributed
+from more_itertools import chunked
+
+from semisup_parsing.errors import InputError
+
+T = TypeVar("T")
+
+_BATCHES_PER_POOL = 8
+
+
+def subset(items: Sequence[T], size: int | None, seed: int, setting: str) -> Sequence[T]:
+    """`size` items, in their own order, or all of them for `None`."""
+    if size is None:
+        return items
+    if not 0 < size <= len(items):
+        raise InputError(
+            f"`{setting}` is {size:,}, but it must be from 1 to the {len(items):,} records "
+            "in the data, or null for all of them"
+        )
+    return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), size))]
+
+
+def draw(items: Sequence[T], count: int, rng: random.Random) -> list[T]:
+    """`count` items in random order. None comes twice before all have come once."""
+    drawn: list[T] = []
+    while len(drawn) < count:
+        drawn += rng.sample(items, min(len(items), count - len(drawn)))
+    return drawn
+
+
+def batches_of_similar_size(
+    shuffled: Sequence[T], batch_size: int, size: Callable[[T], int], rng: random.Random
+) -> list[list[T]]:
+    """
+    A batch takes as many steps as its longest item, so items are sorted by size, but only within
+    small pools, which keeps the batches varied.
+    """
+    pools = chunked(shuffled, batch_size * _BATCHES_PER_POOL)
+    batches = [batch for pool in pools for batch in chunked(sorted(pool, key=size), batch_size)]
+    rng.shuffle(batches)
+    return batches
+
+
+def own_share(batches: list[T]) -> list[T]:
+    """This process's batches. All processes get as many, so the first few may be used twice."""
+    if not is_distributed():
+        return batches
+    rank, processes = torch.distributed.get_rank(), torch.distributed.get_world_size()
+    steps = -(-len(batches) // processes)
+    return [batches[(step * processes + rank) % len(batches)] for step in range(steps)]

@@ -1,0 +1,106 @@
+"""Examples, and the field that carries them through AllenNLP's loaders."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from allennlp.data import Field, Instance
+
+from semisup_parsing.data import lexicon
+from semisup_parsing.data.records import Record
+from semisup_parsing.errors import InputError
+from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.languages.tokens import split_value
+
+
+@dataclass(frozen=True)
+class Example:
+    record: Record
+    utterance: Utterance | None = None
+    program: Program | None = None
+    error: str | None = None
+    """Why the record, or its utterance or program, could not be read."""
+
+    @classmethod
+    def of(cls, record: Record, language: Language) -> "Example":
+        utterance, program, error = None, None, record.error
+        try:
+            if record.utterance is not None:
+                utterance = language.utterance(record.utterance)
+            if record.program is not None and not error:
+                program = language.program(record.program)
+        except InputError as problem:
+            error = error or str(problem)
+        return cls(record, utterance, program, error)
+
+    @property
+    def problem(self) -> str:
+        return f"{self.record.location}: {self.error}"
+
+    @property
+    def required_utterance(self) -> Utterance:
+        if self.utterance is None:
+            raise InputError(f"{self.record.location}: this model needs an utterance")
+        return self.utterance
+
+    @property
+    def required_program(self) -> Program:
+        if self.program is None:
+            raise InputError(f"{self.record.location}: this model needs a program")
+        return self.program
+
+    @property
+    def pair(self) -> tuple[Utterance, Program]:
+        return self.required_utterance, self.required_program
+
+    @property
+    def size(self) -> int:
+        """In tokens."""
+        return sum(len(part.tokens) for part in (self.utterance, self.program) if part)
+
+    def to_instance(self) -> Instance:
+        return Instance({"examples": ExampleField(self)})
+
+    def to_json(self) -> dict[str, Any]:
+        return {"utterance": self.record.utterance, "program": self.record.program}
+
+
+class ExampleField(Field):
+    """
+    A batch of these is a plain list of examples. The models make the tensors, because they must
+    also do so for programs that the search has only just found.
+    """
+
+    __slots__ = ["example"]
+
+    def __init__(self, example: Example) -> None:
+        self.example = example
+
+    def count_vocab_items(self, counter: lexicon.Counter) -> None:
+        utterance, program = self.example.utterance, self.example.program
+        if utterance:
+            lexicon.count(counter, lexicon.WORDS, utterance.words)
+        if program:
+            lexicon.count(counter, lexicon.PROGRAM_TOKENS, (token.text for token in program.tokens))
+        if utterance and program:
+            literals = utterance.literals
+            for value in filter(None, program.tree.leaves()):
+                tokens = dict.fromkeys([value, *split_value(value, literals)])
+                lexicon.count(counter, lexicon.PRIMITIVES, tokens)
+
+    def get_padding_lengths(self) -> dict[str, int]:
+        return {}
+
+    def as_tensor(self, padding_lengths: dict[str, int]) -> Any:
+        return self.example
+
+    def batch_tensors(self, tensor_list: list[Any]) -> Any:
+        return tensor_list
+
+    def human_readable_repr(self) -> dict[str, Any]:
+        return self.example.to_json()
+
+    def __len__(self) -> int:
+        return self.example.size
+
+    def __str__(self) -> str:
+        return str(self.example.to_json())

@@ -1,0 +1,128 @@
+"""The training data: labelled pairs, unlabelled utterances and programs without utterances."""
+
+import logging
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, Optional
+
+import torch
+from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+
+from semisup_parsing.data.batching import batches_of_similar_size, draw, own_share, subset
+from semisup_parsing.data.examples import Example
+from semisup_parsing.data.readers import ExampleReader, ProgramReader, UtteranceReader
+from semisup_parsing.data.records import Record
+from semisup_parsing.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_SOURCES = ("labelled", "unlabelled", "programs")
+_PROBLEMS_SHOWN = 20
+
+
+@DataLoader.register("semi_supervised")
+class SemiSupervisedLoader(DataLoader):
+    """
+    `data_path` is the path of the labelled data, or a dictionary of paths with `labelled` and any
+    of `unlabelled` and `programs`. `labelled` and `unlabelled` are how many records of each to
+    draw, by `seed`. The programs of the records that are not drawn are never read.
+
+    Iterating gives the labelled batches, so AllenNLP's own trainer can use this loader too.
+    """
+
+    def __init__(
+        self,
+        reader: DatasetReader,
+        data_path: Any,
+        seed: int = 1,
+        labelled: Optional[int] = None,
+        unlabelled: Optional[int] = None,
+        batch_size: int = 10,
+        unlabelled_batch_size: int = 25,
+        skip_bad_lines: bool = False,
+    ) -> None:
+        paths = dict(data_path) if hasattr(data_path, "keys") else {"labelled": data_path}
+        if not paths.get("labelled") or paths.keys() - set(_SOURCES):
+            raise InputError(
+                "`train_data_path` needs `labelled`; it may have `unlabelled` and `programs`"
+            )
+        if not isinstance(reader, ExampleReader):
+            raise InputError("the semi_supervised loader needs the `pairs` dataset reader")
+        self.seed = seed
+        self.batch_size = batch_size
+        self.unlabelled_batch_size = unlabelled_batch_size
+        self._language = reader.language
+        self._skip_bad_lines = skip_bad_lines
+        self._epochs = 0
+
+        records = subset(list(reader.records(paths["labelled"])), labelled, seed, "labelled")
+        self.labelled = list(self._usable(reader.examples(records)))
+        if not self.labelled:
+            raise InputError(f"{paths['labelled']} has no usable record")
+
+        # Only their text is kept, so that millions fit in memory.
+        self.unlabelled: Sequence[str] = []
+        if path := paths.get("unlabelled"):
+            reader = UtteranceReader(reader.language, reader.columns)
+            examples = self._usable(reader.examples(reader.records(path)))
+            texts = [example.utterance.text for example in examples if example.utterance]
+            self.unlabelled = subset(texts, unlabelled, seed, "unlabelled")
+
+        self.programs: list[Example] = []
+        if path := paths.get("programs"):
+            reader = ProgramReader(reader.language, reader.columns)
+            self.programs = list(reader.examples(reader.records(path)))
+
+    def _usable(self, examples: Iterable[Example]) -> Iterator[Example]:
+        problems = []
+        for example in examples:
+            if not example.error:
+                yield example
+            elif self._skip_bad_lines:
+                logger.warning("%s; skipped", example.problem)
+            else:
+                problems.append(example.problem)
+        if problems:
+            raise InputError(
+                f"{len(problems):,} training record(s) cannot be read. Correct them, or set "
+                "`data_loader.skip_bad_lines` to true.\n" + "\n".join(problems[:_PROBLEMS_SHOWN])
+            )
+
+    def example_of(self, utterance: str) -> Example:
+        return Example.of(Record("unlabelled", utterance), self._language)
+
+    def batches(
+        self, examples: Sequence[Example], batch_size: int, rng: random.Random
+    ) -> list[list[Example]]:
+        """This process's share of one pass over `examples`."""
+        shuffled = draw(examples, len(examples), rng)
+        return own_share(batches_of_similar_size(shuffled, batch_size, lambda e: e.size, rng))
+
+    def unlabelled_batches(self, count: int, rng: random.Random) -> list[list[str]]:
+        """This process's share of `count` batches."""
+        texts = draw(self.unlabelled, count * self.unlabelled_batch_size, rng)
+        return own_share(batches_of_similar_size(texts, self.unlabelled_batch_size, len, rng))
+
+    @property
+    def batches_per_pass(self) -> int:
+        """Over the labelled data, by all processes together."""
+        return -(-len(self.labelled) // self.batch_size)
+
+    def __len__(self) -> int:
+        return len(own_share(list(range(self.batches_per_pass))))
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        self._epochs += 1
+        rng = random.Random(f"{self.seed} {self._epochs}")
+        return ({"examples": batch} for batch in self.batches(self.labelled, self.batch_size, rng))
+
+    def iter_instances(self) -> Iterator[Instance]:
+        examples = chain(self.labelled, map(self.example_of, self.unlabelled), self.programs)
+        return (example.to_instance() for example in examples)
+
+    def index_with(self, vocab: Vocabulary) -> None:
+        """The models do this: see `ExampleField`."""
+
+    def set_target_device(self, device: torch.device) -> None:
+        """The models do this: see `ExampleField`."""

@@ -1,0 +1,70 @@
+"""Types, constructors and fields: what an ASDL text describes."""
+
+import enum
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+
+class Cardinality(enum.Enum):
+    """How many values a field holds. The value is the mark that follows its type in ASDL."""
+
+    SINGLE = ""
+    OPTIONAL = "?"
+    ZERO_OR_MORE = "*"
+    ONE_OR_MORE = "+"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    type: str
+    cardinality: Cardinality = Cardinality.SINGLE
+
+    @cached_property
+    def repeats(self) -> bool:
+        return self.cardinality in (Cardinality.ZERO_OR_MORE, Cardinality.ONE_OR_MORE)
+
+    @cached_property
+    def may_be_empty(self) -> bool:
+        return self.cardinality in (Cardinality.OPTIONAL, Cardinality.ZERO_OR_MORE)
+
+
+@dataclass(frozen=True)
+class Constructor:
+    name: str
+    fields: tuple[Field, ...] = ()
+
+
+@dataclass(frozen=True)
+class Primitive:
+    """A type whose values are text, such as a name or a number."""
+
+    example: str
+    """A token that is always in the vocabulary, so that a field of this type can be filled."""
+
+    accepts: Callable[[str], object] = bool
+    """Whether a field of this type can hold a token. The parser produces no other."""
+
+    multi_token: bool = False
+    """Whether a value is any number of tokens joined together, as a string literal is."""
+
+
+@dataclass(frozen=True)
+class Grammar:
+    root: Field
+    composites: Mapping[str, Sequence[Constructor]]
+    primitives: Mapping[str, Primitive]
+
+    @cached_property
+    def constructors(self) -> dict[str, Constructor]:
+        return {each.name: each for choices in self.composites.values() for each in choices}
+
+    @cached_property
+    def constructor_names(self) -> dict[str, set[str]]:
+        """The constructors that can fill a field, by the field's type."""
+        return {name: {each.name for each in choices} for name, choices in self.composites.items()}
+
+    @cached_property
+    def multi_token_types(self) -> frozenset[str]:
+        return frozenset(name for name, kind in self.primitives.items() if kind.multi_token)

@@ -1,0 +1,106 @@
+"""The interface of a program language, and the utterances and programs that it reads."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from allennlp.common import Registrable
+
+from semisup_parsing.errors import InputError, ProgramError
+from semisup_parsing.grammar import Grammar, Primitive, Tree, parse_asdl, tree_to_actions
+from semisup_parsing.languages.tokens import Token, tokenize
+
+MAX_UTTERANCE_CHARACTERS = 10_000
+MAX_UTTERANCE_TOKENS = 1_000
+
+
+@dataclass(frozen=True)
+class Utterance:
+    text: str
+    tokens: list[Token]
+
+    @property
+    def literals(self) -> list[str]:
+        return [token.literal for token in self.tokens]
+
+    @property
+    def words(self) -> list[str]:
+        return [token.literal.lower() for token in self.tokens]
+
+
+@dataclass(frozen=True)
+class Program:
+    text: str
+    """As the language prints it, so that equal programs have equal text."""
+    tree: Tree
+    language: "Language"
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return self.language.tokenize_program(self.text)
+
+
+class Language(Registrable):
+    """
+    A subclass gives `asdl` and `primitives`, and converts between text and trees with `parse` and
+    `unparse`. The other methods have defaults.
+    """
+
+    asdl: str
+    primitives: Mapping[str, Primitive]
+    source_suffix: str | None = None
+    """How the names of source files end, if a corpus of programs can be a folder of them."""
+
+    def parse(self, text: str) -> Tree:
+        """Raises `ProgramError` if `text` is not in the language."""
+        raise NotImplementedError
+
+    def unparse(self, tree: Tree) -> str:
+        """Raises `ProgramError` for a tree that the grammar allows but that has no text."""
+        raise NotImplementedError
+
+    def tokenize_utterance(self, text: str) -> list[Token]:
+        return tokenize(text)
+
+    def tokenize_program(self, text: str) -> list[Token]:
+        """The sequence that the prior and the reconstructor read."""
+        return tokenize(text)
+
+    def is_correct(self, predicted: Program, gold: Program) -> bool:
+        """The measure behind `accuracy`."""
+        return predicted.text == gold.text
+
+    def programs_in(self, source: str) -> Iterable[str]:
+        """Cuts a source file into programs like those of the labelled data."""
+        return [source]
+
+    @cached_property
+    def grammar(self) -> Grammar:
+        return parse_asdl(self.asdl, self.primitives)
+
+    def utterance(self, text: str) -> Utterance:
+        """Raises `InputError` if `text` is empty or too long."""
+        if len(text) > MAX_UTTERANCE_CHARACTERS:
+            raise InputError(
+                f"the utterance has {len(text):,} characters; "
+                f"the limit is {MAX_UTTERANCE_CHARACTERS:,}"
+            )
+        tokens = self.tokenize_utterance(text)
+        if not tokens:
+            raise InputError("the utterance is empty")
+        if len(tokens) > MAX_UTTERANCE_TOKENS:
+            raise InputError(
+                f"the utterance has {len(tokens):,} tokens; the limit is {MAX_UTTERANCE_TOKENS:,}"
+            )
+        return Utterance(text, tokens)
+
+    def program(self, text: str) -> Program:
+        """Raises `ProgramError` if `text` is not in the language."""
+        if not text.strip():
+            raise ProgramError("the program is empty")
+        try:
+            tree = self.parse(text)
+            tree_to_actions(self.grammar, tree)  # refuses a tree that is outside the grammar
+            return Program(self.unparse(tree), tree, self)
+        except RecursionError:
+            raise ProgramError("the program is nested too deeply") from None

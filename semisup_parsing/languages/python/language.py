@@ -1,0 +1,91 @@
+import ast
+import keyword
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterator
+from importlib import resources
+
+from semisup_parsing.errors import ProgramError
+from semisup_parsing.grammar import Primitive, Tree, parse_asdl
+from semisup_parsing.languages.language import Language
+from semisup_parsing.languages.python.fragments import parse_fragment, parse_source
+from semisup_parsing.languages.python.from_ast import FromAst
+from semisup_parsing.languages.python.printer import to_source
+from semisup_parsing.languages.python.to_ast import ToAst
+from semisup_parsing.languages.tokens import Shape, Token, token_of, tokenize
+
+_NUMBER = re.compile(r"(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?j?|0x[0-9a-fA-F]+|0o[0-7]+")
+_ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|0(?![0-9]))""")
+
+# `elif x:` is printed as the `if` that it is in Python's own tree.
+_PREFIXES = {"ElifHeader": "el", "Decorator": "@"}
+
+
+def _is_identifier(token: str) -> bool:
+    # Python would read an identifier that is not normalised as another one.
+    return (
+        token.isidentifier()
+        and not keyword.iskeyword(token)
+        and unicodedata.is_normalized("NFKC", token)
+    )
+
+
+@Language.register("python")
+class Python(Language):
+    """One or more statements, or one line that opens a block, such as `elif x:` or `@property`."""
+
+    asdl = (resources.files(__package__) / "python.asdl").read_text(encoding="utf-8")
+    primitives = {
+        "identifier": Primitive("x", _is_identifier),
+        "number": Primitive("0", _NUMBER.fullmatch),
+        "count": Primitive("0", re.compile("[0-9]{1,3}").fullmatch),
+        "string": Primitive(" ", multi_token=True),
+    }
+    source_suffix = ".py"
+
+    grammar = parse_asdl(asdl, primitives)
+    _from_ast = FromAst(grammar)
+    _to_ast = ToAst(grammar)
+
+    def parse(self, text: str) -> Tree:
+        text = (textwrap.dedent(text) if text[:1].isspace() else text).strip()
+        try:
+            module = parse_source(text)
+        except ProgramError:
+            if fragment := parse_fragment(text, self._from_ast):
+                return fragment
+            raise
+        return self._from_ast(module)
+
+    def unparse(self, tree: Tree) -> str:
+        return _PREFIXES.get(tree.constructor, "") + to_source(self._to_ast(tree))
+
+    def tokenize_utterance(self, text: str) -> list[Token]:
+        tokens = tokenize(text)
+        return list(map(_unescaped, tokens)) if "\\" in text else tokens
+
+    def tokenize_program(self, text: str) -> list[Token]:
+        first, *others = filter(None, text.split("\n"))
+        tokens = self.tokenize_utterance(first)
+        for line in others:
+            indent = line.removesuffix(line.lstrip())
+            tokens += [token_of("\n" + indent), *self.tokenize_utterance(line)]
+        return tokens
+
+    def programs_in(self, source: str) -> Iterator[str]:
+        """Each simple statement and each header of a module, without its docstrings."""
+        module = parse_source(source)
+        for node in ast.walk(module):
+            documentable = ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef
+            if isinstance(node, documentable) and ast.get_docstring(node, clean=False) is not None:
+                del node.body[0]
+        return filter(None, map(str.strip, ast.unparse(module).split("\n")))
+
+
+def _unescaped(token: Token) -> Token:
+    """Reads the escapes of a quoted string, and keeps those of regular expressions, like `\\d`."""
+    if token.shape != Shape.QUOTED or token.text.startswith(("r", "br", "fr")):
+        return token
+    literal = _ESCAPE.sub(lambda escape: ast.literal_eval(f"'{escape[0]}'"), token.literal)
+    return token._replace(literal=literal)

@@ -1,0 +1,93 @@
+"""
+Splits utterances and programs into tokens that can be copied from one into the other.
+
+A quoted string is one token, identifiers and numbers stay whole, and a dotted name falls into its
+parts. General-purpose tokenizers do none of these.
+"""
+
+import enum
+from collections.abc import Container
+from functools import lru_cache
+from typing import NamedTuple
+
+import regex
+
+
+class Shape(enum.IntEnum):
+    """What a token looks like, which is all that a model sees of a word that it does not know."""
+
+    LOWER = 0
+    SNAKE = 1
+    DUNDER = 2
+    CAPITALISED = 3
+    CAMEL = 4
+    UPPER = 5
+    INTEGER = 6
+    DECIMAL = 7
+    QUOTED = 8
+    SYMBOL = 9
+
+
+class Token(NamedTuple):
+    text: str
+    literal: str
+    """What a copy of it holds: for a quoted string, the text between the quotes."""
+    shape: Shape
+
+
+# These scripts have no spaces between words, so each character is a token.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_LETTER = rf"[\w--{_UNSPACED}]"
+_WORD = rf"\d+\.\d+(?!\w)|{_LETTER}+"
+_CONTENT = r"(?:[^\\]|\\.)*?\\?"
+# A single quote that touches a letter on its outer side is an apostrophe, unless that is a prefix.
+_QUOTED = rf"""
+    (?<!{_LETTER}) (?:[bfru]|br|rb|fr|rf)?
+    (?: \'\'\'{_CONTENT}\'\'\'(?!') | \"\"\"{_CONTENT}\"\"\"(?!") | '{_CONTENT}'(?!{_LETTER}|')
+      | "{_CONTENT}"(?!") )
+    | "{_CONTENT}" | “[^”]*” | «[^»]*» | 「[^」]*」 | ‘.*?’(?!{_LETTER})
+"""
+_OPERATOR = r"(?:\*\*|//|<<|>>|[-+*/%&|^<>=!:])=|\*\*|//|<<|>>|->"
+_FLAGS = regex.VERSION1 | regex.VERBOSE | regex.DOTALL
+_TOKEN = regex.compile(rf"{_QUOTED}|{_WORD}|{_OPERATOR}|\S", _FLAGS)
+_PIECE = regex.compile(rf"{_WORD}|.", _FLAGS)
+_BETWEEN_QUOTES = regex.compile(
+    r"""[a-zA-Z]*(?|'''(.*)'''|\"\"\"(.*)\"\"\"|['"“«「‘](.*)['"”»」’])""", _FLAGS
+)
+
+
+def tokenize(text: str) -> list[Token]:
+    return list(map(token_of, _TOKEN.findall(text)))
+
+
+@lru_cache(maxsize=1 << 16)
+def token_of(text: str) -> Token:
+    if quoted := _BETWEEN_QUOTES.fullmatch(text):
+        return Token(text, quoted[1], Shape.QUOTED)
+    return Token(text, text, _shape(text))
+
+
+def _shape(text: str) -> Shape:
+    if text[0].isdigit():
+        return Shape.DECIMAL if "." in text else Shape.INTEGER
+    if not (text[0].isalpha() or text[0] == "_"):
+        return Shape.SYMBOL
+    if text.isupper():
+        return Shape.UPPER
+    if "_" in text:
+        return Shape.DUNDER if text.startswith("__") else Shape.SNAKE
+    if text.istitle():
+        return Shape.CAPITALISED
+    return Shape.LOWER if text == text.lower() else Shape.CAMEL
+
+
+def split_value(value: str, literals: Container[str]) -> list[str]:
+    """
+    The tokens that spell a multi-token value, given the `literals` that its utterance offers for
+    copying. It is spelled word by word only if it cannot be copied whole, but all its words can.
+    """
+    if value in literals:
+        return [value]
+    pieces = _PIECE.findall(value)
+    words = [piece for piece in pieces if piece[0].isalnum() or piece[0] == "_"]
+    return pieces if words and all(word in literals for word in words) else [value]

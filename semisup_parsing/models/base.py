@@ -1,0 +1,23 @@
+from collections.abc import Sequence
+from typing import Any
+
+from allennlp.models import Model
+from torch import Tensor
+
+from semisup_parsing.data.examples import Example
+from semisup_parsing.errors import InputError
+
+
+class LikelihoodModel(Model):
+    """A model that is trained to make examples likely."""
+
+    def log_likelihoods(self, examples: Sequence[Example]) -> Tensor:
+        """Shape: (examples,). None of them has an error."""
+        raise NotImplementedError
+
+    def forward(self, examples: Sequence[Example]) -> dict[str, Any]:
+        if self.training and (problems := [each.problem for each in examples if each.error]):
+            raise InputError("\n".join(problems))
+        if usable := [example for example in examples if not example.error]:
+            return {"loss": -self.log_likelihoods(usable).mean()}
+        return {"loss": next(self.parameters()).new_zeros(())}

@@ -1,0 +1,58 @@
+"""Token ids for a decoder that can both generate and copy."""
+
+from collections.abc import Iterable, Sequence
+
+from semisup_parsing.grammar import GrammarTables
+from semisup_parsing.languages.tokens import Token
+from semisup_parsing.nn.encoder import SourceToken
+
+_CACHE_SIZE = 1 << 16
+
+
+class CopyVocabulary:
+    """
+    Numbers the tokens that can be generated, then the unknown token, then those that can only be
+    copied, by their first position in the source. So generating and copying a token are one action.
+    """
+
+    def __init__(self, tokens: Sequence[str], tables: GrammarTables) -> None:
+        self.tokens = tokens
+        self.unknown = len(tokens)
+        self._ids = {token: index for index, token in enumerate(tokens)}
+        self._first_action = tables.first_token
+        self._primitives = list(tables.grammar.primitives.values())
+        self._cached_types: dict[str, int] = {}
+
+    def types(self, token: str) -> int:
+        """A bit for each primitive type that accepts `token`."""
+        if (bits := self._cached_types.get(token)) is None:
+            if len(self._cached_types) >= _CACHE_SIZE:
+                self._cached_types.clear()
+            bits = sum(1 << bit for bit, kind in enumerate(self._primitives) if kind.accepts(token))
+            self._cached_types[token] = bits
+        return bits
+
+    def source(
+        self, words: Iterable[int], tokens: Sequence[Token], literals: Sequence[str]
+    ) -> list[SourceToken]:
+        """`literals` has what copying each of the tokens gives."""
+        ids = self._source_ids(literals)
+        return [
+            SourceToken(word, token.shape, ids[literal], self.types(literal))
+            for word, token, literal in zip(words, tokens, literals, strict=True)
+        ]
+
+    def actions(self, tokens: Iterable[str], literals: Sequence[str]) -> list[int]:
+        """The action id of each token, given a source with these `literals`."""
+        ids = self._source_ids(literals)
+        return [
+            self._first_action + ids.get(token, self._ids.get(token, self.unknown))
+            for token in tokens
+        ]
+
+    def _source_ids(self, literals: Sequence[str]) -> dict[str, int]:
+        ids: dict[str, int] = {}
+        for copy_id, literal in enumerate(literals, start=self.unknown + 1):
+            if literal not in ids:
+                ids[literal] = self._ids.get(literal, copy_id)
+        return ids

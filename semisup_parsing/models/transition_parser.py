@@ -1,0 +1,202 @@
+"""The parser q(z|x): appendix B.3 of the StructVAE paper."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from allennlp.data import Vocabulary
+from allennlp.models import Model
+from torch import Tensor
+
+from semisup_parsing.data import lexicon
+from semisup_parsing.data.examples import Example
+from semisup_parsing.errors import InputError, ProgramError
+from semisup_parsing.grammar import (
+    Action,
+    ApplyConstr,
+    GenToken,
+    GrammarTables,
+    Reduce,
+    actions_to_tree,
+    parse_asdl,
+    tree_to_actions,
+)
+from semisup_parsing.grammar.tables import REDUCE
+from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.languages.tokens import split_value
+from semisup_parsing.models.base import LikelihoodModel
+from semisup_parsing.models.copying import CopyVocabulary
+from semisup_parsing.models.metrics import ParsingMetrics
+from semisup_parsing.models.prediction import Candidate, Prediction
+from semisup_parsing.nn.decoder import Decoder
+from semisup_parsing.nn.encoder import Encoder, Source
+from semisup_parsing.nn.forest import Derivation
+from semisup_parsing.nn.products import Precision
+from semisup_parsing.nn.scorer import score_derivations
+from semisup_parsing.nn.search import BeamSearch
+from semisup_parsing.nn.trail import Found
+
+MAX_BEAM_SIZE = 1_000
+
+_SEATS_PER_SEARCH = 1_280
+_TOKENS_PER_SEARCH = 6_000
+
+
+@Model.register("transition_parser")
+class TransitionParser(LikelihoodModel):
+    """
+    Builds a program's tree action by action, under the grammar of `language`. `max_steps` is the
+    most actions that a predicted program may take.
+    """
+
+    default_predictor = "semantic_parser"
+
+    def __init__(
+        self,
+        vocab: Vocabulary,
+        language: Language,
+        beam_size: int = 5,
+        max_steps: int = 200,
+        embedding_size: int = 128,
+        hidden_size: int = 256,
+        field_size: int = 64,
+        parent_feeding: bool = True,
+        dropout: float = 0.3,
+        precision: str = "auto",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(vocab, **kwargs)
+        self.language = language
+        self.beam_size = _checked(beam_size)
+        self._metrics = ParsingMetrics(language)
+
+        # The vocabulary is saved in the archive, so the grammar that the weights belong to is too.
+        if not lexicon.tokens_in(vocab, lexicon.GRAMMAR):
+            lexicon.add(vocab, lexicon.GRAMMAR, [language.asdl])
+            lexicon.add(
+                vocab, lexicon.PRIMITIVES, (p.example for p in language.primitives.values())
+            )
+        asdl = "\n".join(lexicon.tokens_in(vocab, lexicon.GRAMMAR))
+        self._tables = GrammarTables(parse_asdl(asdl, language.primitives))
+        self._words = lexicon.ids_in(vocab, lexicon.WORDS)
+        self._tokens = CopyVocabulary(lexicon.tokens_in(vocab, lexicon.PRIMITIVES), self._tables)
+
+        self._actions: dict[int, Action] = {REDUCE: Reduce()}
+        for name, action in self._tables.constructor_ids.items():
+            self._actions[action] = ApplyConstr(name)
+        for action, token in enumerate(self._tokens.tokens, start=self._tables.first_token):
+            self._actions[action] = GenToken(token)
+
+        decoder = Decoder(
+            Encoder(len(self._words) + 1, embedding_size, hidden_size, dropout),
+            self._tables,
+            [self._tokens.types(token) for token in self._tokens.tokens],
+            embedding_size=embedding_size,
+            hidden_size=hidden_size,
+            field_size=field_size,
+            parent_feeding=parent_feeding,
+            dropout=dropout,
+            precision=Precision(precision),
+        )
+        self.search = BeamSearch(decoder, max_steps)
+
+    def forward(self, examples: Sequence[Example]) -> dict[str, Any]:
+        output = super().forward(examples)
+        if not self.training:
+            beams = self.parse([example.utterance for example in examples])
+            for example, beam in zip(examples, beams, strict=True):
+                self._metrics([candidate.program for candidate in beam], example.program)
+            output["predictions"] = list(map(Prediction.of, examples, beams))
+        return output
+
+    def get_metrics(self, reset: bool = False) -> dict[str, float]:
+        return self._metrics.get(reset)
+
+    def log_likelihoods(self, examples: Sequence[Example]) -> Tensor:
+        pairs = [example.pair for example in examples]
+        beams = [[self.derive(utterance, program)] for utterance, program in pairs]
+        return self.score([utterance for utterance, _ in pairs], beams)
+
+    def score(
+        self, utterances: Sequence[Utterance], beams: Sequence[Sequence[Derivation]]
+    ) -> Tensor:
+        """log q(z|x) of each utterance's derivations, flattened."""
+        return score_derivations(self.search.decoder, list(map(self._source, utterances)), beams)
+
+    def derive(self, utterance: Utterance, program: Program) -> Derivation:
+        """The actions of `program`. A token that can be neither generated nor copied is unknown."""
+        literals = utterance.literals
+        actions = tree_to_actions(
+            self._tables.grammar, program.tree, lambda v: split_value(v, literals)
+        )
+        tokens = (action.token for action in actions if isinstance(action, GenToken))
+        token_ids = iter(self._tokens.actions(tokens, literals))
+        constructor_ids = self._tables.constructor_ids
+        return [
+            constructor_ids[action.constructor]
+            if isinstance(action, ApplyConstr)
+            else (next(token_ids) if isinstance(action, GenToken) else REDUCE)
+            for action in actions
+        ]
+
+    def parse(
+        self, utterances: Sequence[Utterance | None], beam_size: int | None = None
+    ) -> list[list[Candidate]]:
+        """The best distinct programs of each utterance, found without dropout. `None` has none."""
+        beam_size = self.beam_size if beam_size is None else _checked(beam_size)
+        beams: list[list[Candidate]] = [[] for _ in utterances]
+        if self.training:
+            self.search.eval()
+        for group in _groups(utterances, beam_size):
+            results = self.search(list(map(self._source, group.values())), beam_size)
+            for (index, utterance), found in zip(group.items(), results, strict=True):
+                beams[index] = self._distinct_programs(utterance, found, beam_size)
+        if self.training:
+            self.search.train()
+        return beams
+
+    def _source(self, utterance: Utterance) -> Source:
+        words = [self._words.get(word, 0) for word in utterance.words]
+        return self._tokens.source(words, utterance.tokens, utterance.literals)
+
+    def _distinct_programs(
+        self, utterance: Utterance, found: Iterable[Found], count: int
+    ) -> list[Candidate]:
+        known, grammar = self._actions.get, self._tables.grammar
+        first_copy = self._tables.first_token + self._tokens.unknown + 1
+        by_text: dict[str, Candidate] = {}
+        for score, derivation in found:
+            actions = [
+                known(a) or GenToken(utterance.tokens[a - first_copy].literal) for a in derivation
+            ]
+            try:
+                tree = actions_to_tree(grammar, actions)
+                text = self.language.unparse(tree)
+            except (ProgramError, RecursionError):
+                continue
+            if text not in by_text:
+                by_text[text] = Candidate(Program(text, tree, self.language), score, derivation)
+                if len(by_text) == count:
+                    break
+        return list(by_text.values())
+
+
+def _checked(beam_size: int) -> int:
+    if not 1 <= beam_size <= MAX_BEAM_SIZE:
+        raise InputError(f"the beam size is {beam_size}; it must be from 1 to {MAX_BEAM_SIZE:,}")
+    return beam_size
+
+
+def _groups(
+    utterances: Sequence[Utterance | None], beam_size: int
+) -> Iterator[dict[int, Utterance]]:
+    """Utterances to search together, by index: of similar length, and few enough to stay in cache."""
+    present = [(index, utterance) for index, utterance in enumerate(utterances) if utterance]
+    group: dict[int, Utterance] = {}
+    for index, utterance in sorted(present, key=lambda pair: len(pair[1].tokens)):
+        seats, tokens = (len(group) + 1) * beam_size, (len(group) + 1) * len(utterance.tokens)
+        if group and (seats > _SEATS_PER_SEARCH or tokens > _TOKENS_PER_SEARCH):
+            yield group
+            group = {}
+        group[index] = utterance
+    if group:
+        yield group

@@ -1,0 +1,1 @@
+"""The networks, the scorer and the search. They need torch and the `grammar` package only."""

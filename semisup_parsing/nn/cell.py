@@ -1,0 +1,72 @@
+"""One step of the decoder's recurrence: an LSTM cell, then attention. Search and scoring share it."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from semisup_parsing.nn.products import PackedLinear
+from semisup_parsing.nn.seating import Seating
+
+
+class Attended(NamedTuple):
+    """What attention reads."""
+
+    keys: Tensor
+    """Shape: (sources, hidden_size, length)."""
+    values: Tensor
+    """Shape: (sources, length, hidden_size). Already projected for the attentional vector."""
+    padding: Tensor
+    """Shape: (sources, 1, length). 0 at tokens and -inf past the end."""
+
+
+class Activations(NamedTuple):
+    """Shapes: (rows, hidden_size), unless stated."""
+
+    cell: Tensor
+    squashed_cell: Tensor
+    hidden: Tensor
+    attention: Tensor
+    """Shape: (sources, width, length)."""
+    attentional: Tensor
+
+
+def tanh_(values: Tensor) -> Tensor:
+    """In place, through the sigmoid, which torch computes up to ten times as fast on a CPU."""
+    return values.add_(values).sigmoid_().sub_(0.5).add_(values)
+
+
+class Cell:
+    """The recurrent weights, ready for many steps. It records no gradients: see `recurrence`."""
+
+    def __init__(self, recurrent_weight: Tensor, hidden_weight: Tensor, dtype: torch.dtype) -> None:
+        self.recurrent = PackedLinear(recurrent_weight, dtype)
+        self.to_attentional = PackedLinear(hidden_weight, dtype)
+
+    def __call__(
+        self, gates: Tensor, states: Tensor, cell: Tensor, attended: Attended, seating: Seating
+    ) -> Activations:
+        """
+        `gates`, (rows, 4 * hidden_size), holds what the previous action and the slot contribute,
+        and is overwritten with the input, forget, candidate and output gates.
+        `states`, (rows, 2 or 3 * hidden_size), joins the previous hidden
+        state, the previous attentional vector and, with parent feeding, the parent's hidden state.
+        """
+        gates.add_(self.recurrent(states))
+        input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
+        # One sigmoid serves all four: see `tanh_`.
+        candidate.add_(candidate)
+        gates.sigmoid_()
+        candidate.sub_(0.5).add_(candidate)
+
+        cell = (forget_gate * cell).addcmul_(input_gate, candidate)
+        squashed_cell = tanh_(cell.clone())
+        hidden = output_gate * squashed_cell
+
+        # shape: (sources, width, length)
+        attention = (
+            torch.bmm(seating.spread(hidden), attended.keys).add_(attended.padding).softmax(2)
+        )
+        context = seating.collect(torch.bmm(attention, attended.values))
+        attentional = tanh_(context.add_(self.to_attentional(hidden)))
+        return Activations(cell, squashed_cell, hidden, attention, attentional)

@@ -1,0 +1,103 @@
+"""The bidirectional LSTM that reads the sequence that a decoder attends to and copies from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy
+import torch
+from torch import Tensor, nn
+
+from semisup_parsing.nn.products import rounded_up
+
+SHAPES = 16
+"""An upper bound on the kinds of token shape."""
+
+
+class SourceToken(NamedTuple):
+    word: int
+    """0 for a word that is not in the vocabulary."""
+    shape: int
+    """What the token looks like, which is all that is known of an unknown word."""
+    copy: int
+    """The token id that copying it produces."""
+    types: int
+    """Bit i is set if the grammar's i-th primitive type accepts the copy."""
+
+
+Source = Sequence[SourceToken]
+
+
+class SourceBatch(NamedTuple):
+    """The columns of `SourceToken`. Shapes: (sources, length), and (sources,) for `lengths`."""
+
+    words: Tensor
+    shapes: Tensor
+    copies: Tensor
+    types: Tensor
+    lengths: Tensor
+
+    @classmethod
+    def of(cls, sources: Sequence[Source], device: torch.device) -> "SourceBatch":
+        lengths = numpy.array([len(source) for source in sources])
+        is_token = numpy.arange(rounded_up(int(lengths.max()))) < lengths[:, None]
+        columns = numpy.zeros((len(SourceToken._fields), *is_token.shape), dtype=numpy.int64)
+        for column, values in zip(
+            columns,
+            zip(*(token for source in sources for token in source), strict=True),
+            strict=True,
+        ):
+            column[is_token] = values
+        words, shapes, copies, types = torch.from_numpy(columns).to(device)
+        return cls(words, shapes, copies, types, torch.from_numpy(lengths).to(device))
+
+
+def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype) -> Tensor:
+    """The LSTM's outputs in fp32. Shapes: (length, batch, size)."""
+    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
+        return lstm(inputs.to(dtype))[0].float()
+
+
+class Encoder(nn.Module):
+    def __init__(self, words: int, embedding_size: int, hidden_size: int, dropout: float) -> None:
+        super().__init__()
+        self.words = nn.Embedding(words, embedding_size)
+        self.shapes = nn.Embedding(SHAPES, embedding_size)
+        # Two one-way LSTMs on padded input run as fused kernels; one on packed input does not.
+        self.rightward = nn.LSTM(embedding_size, hidden_size // 2)
+        self.leftward = nn.LSTM(embedding_size, hidden_size // 2)
+        self.dropout = nn.Dropout(dropout)
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        # Small, so that a word that training has not reached yet reads like its bare shape.
+        nn.init.normal_(self.words.weight, std=0.1)
+        nn.init.normal_(self.shapes.weight, std=0.3)
+
+    def forward(self, batch: SourceBatch, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+        """
+        Returns each token's encoding, (sources, length, hidden_size), and the last states of both
+        directions, (sources, hidden_size).
+        """
+        count, length = batch.words.shape
+        device = batch.words.device
+        position = torch.arange(length, device=device)[:, None]
+        source = torch.arange(count, device=device)
+        last = batch.lengths - 1
+        # Reverses each source's tokens and leaves its padding behind them. It is its own inverse.
+        # shape: (length * sources,)
+        mirror = (
+            torch.where(position <= last, last - position, position) * count + source
+        ).flatten()
+
+        def mirrored(sequence: Tensor) -> Tensor:
+            return sequence.flatten(0, 1).index_select(0, mirror).view_as(sequence)
+
+        # shape: (length, sources, embedding_size)
+        embedded = self.dropout(self.words(batch.words.t()) + self.shapes(batch.shapes.t()))
+        # shape of each: (length, sources, hidden_size / 2)
+        rightward = run_lstm(self.rightward, embedded, dtype)
+        leftward = mirrored(run_lstm(self.leftward, mirrored(embedded), dtype))
+
+        encoded = torch.cat([rightward.transpose(0, 1), leftward.transpose(0, 1)], dim=2)
+        final = rightward.flatten(0, 1).index_select(0, last * count + source)
+        return encoded, torch.cat([final, leftward[0]], dim=1)

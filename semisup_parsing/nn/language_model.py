@@ -1,0 +1,56 @@
+"""An LSTM language model."""
+
+from collections.abc import Sequence
+
+import numpy
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from semisup_parsing.nn.encoder import run_lstm
+from semisup_parsing.nn.products import Precision, linear, rounded_up
+
+
+class LstmLanguageModel(nn.Module):
+    """Token ids are below `tokens`. One more id, `boundary`, starts and ends each sequence."""
+
+    def __init__(
+        self,
+        tokens: int,
+        embedding_size: int,
+        hidden_size: int,
+        dropout: float,
+        precision: Precision,
+    ) -> None:
+        super().__init__()
+        self.boundary = tokens
+        self.precision = precision
+        self.embedding = nn.Embedding(tokens + 1, embedding_size)
+        self.lstm = nn.LSTM(embedding_size, hidden_size)
+        self.dropout = nn.Dropout(dropout)
+        self.output = nn.Linear(hidden_size, tokens + 1)
+
+    def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
+        """The log-probability of each sequence."""
+        device = self.output.weight.device
+        dtype = self.precision.on(device)
+        lengths = numpy.array([len(sequence) for sequence in sequences])
+        shape = (rounded_up(int(lengths.max()) + 1) + 1, rounded_up(len(sequences)))
+        grid = numpy.full(shape, self.boundary)
+        for column, sequence in enumerate(sequences):
+            grid[1 : len(sequence) + 1, column] = sequence
+        # The places that predict a token or the end. Only they pay for the vocabulary.
+        positions, owners = (
+            torch.from_numpy(numpy.argwhere(numpy.arange(shape[0])[:, None] <= lengths))
+            .to(device)
+            .t()
+        )
+
+        # shape: (length + 1, sequences)
+        tokens = torch.from_numpy(grid).to(device)
+        hidden = run_lstm(self.lstm, self.embedding(tokens[:-1]), dtype)
+        hidden = hidden.flatten(0, 1).index_select(0, positions * shape[1] + owners)
+        # shape: (places, tokens + 1)
+        logits = linear(self.dropout(hidden), self.output.weight, dtype) + self.output.bias
+        losses = functional.cross_entropy(logits, tokens[positions + 1, owners], reduction="none")
+        return losses.new_zeros(len(sequences)).index_add(0, owners, -losses)

@@ -1,0 +1,74 @@
+"""
+Matrix products, the only work that is done in reduced precision.
+
+On the CPU they run through oneDNN, which compiles a kernel for each shape that it meets, in about
+a millisecond. So the rows are padded to one of a few sizes.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from semisup_parsing.errors import InputError
+
+_DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+_CAN_PACK = torch.backends.mkldnn.is_available() and hasattr(torch, "compile")  # since torch 2
+
+
+class Precision:
+    """`"fp32"`, `"bf16"`, or `"auto"`: bf16 on a CPU that has instructions for it, else fp32."""
+
+    def __init__(self, name: str = "auto") -> None:
+        if name not in ("auto", *_DTYPES):
+            raise InputError(f"precision is 'auto', 'fp32' or 'bf16', not {name!r}")
+        self._name = name
+        self._cpu_has_bf16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+
+    def on(self, device: torch.device) -> torch.dtype:
+        if self._name == "auto":
+            return torch.bfloat16 if device.type == "cpu" and self._cpu_has_bf16 else torch.float32
+        return _DTYPES[self._name]
+
+
+def rounded_up(size: int) -> int:
+    """The next of 1 ... 8, 10, 12, 14, 16, 20, 24 ...: four sizes to each doubling."""
+    step = 1 << max(size.bit_length() - 3, 0)
+    return -(-size // step) * step
+
+
+def padded(rows: Tensor, dtype: torch.dtype) -> Tensor:
+    """`rows` as `dtype`, with rows of zeros added up to a round number."""
+    count = rows.shape[0]
+    size = rounded_up(count)
+    if size == count:
+        return rows.to(dtype).contiguous()
+    result = rows.new_empty((size, rows.shape[1]), dtype=dtype)
+    result[:count] = rows
+    result[count:] = 0
+    return result
+
+
+def linear(inputs: Tensor, weight: Tensor, dtype: torch.dtype) -> Tensor:
+    """`inputs @ weight.T`, multiplied in `dtype` and returned in fp32. Differentiable."""
+    if dtype == torch.float32:
+        return functional.linear(inputs, weight)
+    return functional.linear(padded(inputs, dtype), weight.to(dtype))[: inputs.shape[0]].float()
+
+
+class PackedLinear:
+    """Multiplies by a weight that is laid out once for many products. Not differentiable."""
+
+    def __init__(self, weight: Tensor, dtype: torch.dtype) -> None:
+        self.dtype = dtype
+        self._weight = weight.detach().to(dtype).contiguous()
+        self._packed = _CAN_PACK and weight.device.type == "cpu"
+        if self._packed:
+            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, 64)
+            self._multiply = torch.ops.mkldnn._linear_pointwise.default
+
+    def __call__(self, inputs: Tensor) -> Tensor:
+        """`inputs @ weight.T`, in this layer's dtype."""
+        if not self._packed:
+            return functional.linear(inputs.to(self.dtype), self._weight)
+        result = self._multiply(padded(inputs, self.dtype), self._weight, None, "none", [], "")
+        return result if result.shape[0] == inputs.shape[0] else result[: inputs.shape[0]]

@@ -1,0 +1,69 @@
+"""The derivation stacks of all hypotheses, as linked lists in one tensor."""
+
+import torch
+from torch import Tensor, nn
+
+from semisup_parsing.grammar.tables import DONE, Move
+from semisup_parsing.nn.decoder import Decoder
+
+SLOT, PARENT, BELOW, OWED = range(4)
+"""
+The columns of a frame: the slot to fill, the state that applied its constructor, where in the heap
+the next frame down is, and the fewest steps that close all the frames down from there.
+"""
+
+
+class StackMachine(nn.Module):
+    """
+    The grammar's moves. A hypothesis holds its top frame only. The frames below it lie in a heap
+    that all share and none changes, so forking a hypothesis copies four integers.
+    """
+
+    moves: Tensor
+    steps_after: Tensor
+
+    def __init__(self, decoder: Decoder) -> None:
+        super().__init__()
+        tables = decoder.tables
+        self.root = tables.root
+        steps = tables.steps_to_close
+        moves = [
+            [slot.moves.get(action, Move(DONE, DONE)) for action in choices]
+            for slot, choices in zip(tables.slots, decoder.choices.tolist(), strict=True)
+        ]
+        # shape: (slots, columns, 3)
+        table = [[(child, resume, steps[resume]) for child, resume in row] for row in moves]
+        self.register_buffer("moves", torch.tensor(table), persistent=False)
+        # shape: (slots, columns). The fewest steps that complete the constructor after each move.
+        after = [[steps[child] + steps[resume] for child, resume in row] for row in moves]
+        self.register_buffer("steps_after", torch.tensor(after), persistent=False)
+
+    def start(self, parents: Tensor, capacity: int) -> tuple[Tensor, Tensor]:
+        """Returns a root frame for each of `parents`, and a heap whose frame 0 ends every stack."""
+        frames = parents.new_zeros((len(parents), 4))
+        frames[:, SLOT], frames[:, PARENT] = self.root, parents
+        heap = parents.new_empty((1 + capacity, 4))
+        heap[0] = 0
+        return frames, heap
+
+    def cannot_close(self, slots: Tensor, owed: Tensor, steps_left: int) -> Tensor:
+        """Which moves need more than `steps_left` further steps. Shape: (rows, columns)."""
+        return self.steps_after.index_select(0, slots) + owed.unsqueeze(1) > steps_left
+
+    def advance(
+        self, frames: Tensor, columns: Tensor, states: Tensor, heap: Tensor, free: Tensor
+    ) -> Tensor:
+        """
+        The top frames after each row, whose decoder state is in `states`, makes the move in its
+        column. `free` has one unused place of the heap for each row.
+        """
+        slot, parent, below, owed = frames.unbind(1)
+        child, resume, resume_steps = self.moves[slot, columns].unbind(1)
+        resumed = torch.where(
+            resume.bool().unsqueeze(1),  # DONE is 0
+            torch.stack([resume, parent, below, owed], dim=1),
+            heap.index_select(0, below),
+        )
+        heap.index_copy_(0, free, resumed)
+        pushed = torch.stack([child, states, free, owed + resume_steps], dim=1)
+        return torch.where(child.bool().unsqueeze(1), pushed, resumed)

@@ -1,0 +1,53 @@
+"""The back-pointers of a beam search, and the derivations that they spell."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy
+import torch
+from torch import Tensor
+
+from semisup_parsing.grammar.tables import DONE
+
+
+class Found(NamedTuple):
+    score: float
+    derivation: list[int]
+
+
+class Trail:
+    """Has a node for each seat of each step, numbered from 1. Node 0 is the empty derivation."""
+
+    def __init__(self) -> None:
+        self.size = 1
+        self._steps: list[tuple[Tensor, ...]] = []
+
+    def record(
+        self, sources: Tensor, previous: Tensor, actions: Tensor, slots: Tensor, scores: Tensor
+    ) -> None:
+        """Adds one step's seats. The shape of each argument is (seats,)."""
+        self._steps.append((sources, previous, actions, slots, scores))
+        self.size += scores.shape[0]
+
+    def finished(self, source_count: int) -> list[Iterator[Found]]:
+        """Each source's finished derivations, best first. Each is spelled when it is asked for."""
+        # Row i of these is node i + 1.
+        sources, previous, actions, slots, scores = (
+            torch.cat(column).cpu().numpy() for column in zip(*self._steps, strict=True)
+        )
+        was_done = numpy.concatenate([[False], slots == DONE])[previous]
+        ends = numpy.flatnonzero((slots == DONE) & ~was_done & numpy.isfinite(scores))
+        ends = ends[numpy.lexsort((-scores[ends], sources[ends]))]
+        bounds = numpy.searchsorted(sources[ends], numpy.arange(source_count + 1)).tolist()
+        results = list(zip(ends.tolist(), scores[ends].tolist(), strict=True))
+        previous_rows, action_ids = memoryview(previous - 1), memoryview(actions)
+
+        def spell(result: tuple[int, float]) -> Found:
+            row, score = result
+            derivation = []
+            while row >= 0:
+                derivation.append(action_ids[row])
+                row = previous_rows[row]
+            return Found(score, derivation[::-1])
+
+        return [map(spell, results[bounds[i] : bounds[i + 1]]) for i in range(source_count)]

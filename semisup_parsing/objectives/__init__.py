@@ -1,0 +1,1 @@
+"""One `Objective` for each way of learning from unlabelled utterances."""

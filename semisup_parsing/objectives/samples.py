@@ -1,0 +1,47 @@
+from collections.abc import Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from semisup_parsing.languages.language import Utterance
+from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+
+
+class Samples:
+    """
+    The parser's beams for a batch of utterances. They are found without dropout or gradient, and
+    scored with both when a score is first asked for. The shape of each score is (samples,).
+    """
+
+    def __init__(
+        self, model: SemiSupervisedParser, utterances: Sequence[Utterance], beam_size: int
+    ) -> None:
+        self.model = model
+        beams = model.parser.parse(utterances, beam_size)
+        self.utterances = [each for each, beam in zip(utterances, beams, strict=True) if beam]
+        self.beams = [beam for beam in beams if beam]
+        self.programs = [candidate.program for beam in self.beams for candidate in beam]
+        self.owners = [index for index, beam in enumerate(self.beams) for _ in beam]
+        """The index of each sample's utterance."""
+
+    def __len__(self) -> int:
+        return len(self.programs)
+
+    @cached_property
+    def parser_scores(self) -> Tensor:
+        """log q(z|x)"""
+        derivations = [[candidate.derivation for candidate in beam] for beam in self.beams]
+        return self.model.parser.score(self.utterances, derivations)
+
+    @cached_property
+    def reconstruction_scores(self) -> Tensor:
+        """log p(x|z)"""
+        utterances = (self.utterances[owner] for owner in self.owners)
+        return self.model.reconstructor.score(list(zip(utterances, self.programs, strict=True)))
+
+    @cached_property
+    def prior_scores(self) -> Tensor:
+        """log p(z)"""
+        with torch.no_grad():
+            return self.model.prior.score(self.programs)

@@ -1,0 +1,1 @@
+"""Parsing with a trained model, for `allennlp predict` and for `semisup_parsing.load`."""

@@ -1,0 +1,1 @@
+"""The semi-supervised trainer: its stages, their schedule and their checkpoints."""

@@ -1,0 +1,58 @@
+"""When to keep the weights, when to go back to them with half the learning rate, and when to stop."""
+
+import enum
+from dataclasses import dataclass, field
+
+from allennlp.common import FromParams
+
+
+class Verdict(enum.Enum):
+    IMPROVED = enum.auto()
+    GO_ON = enum.auto()
+    RELOAD = enum.auto()
+
+
+@dataclass
+class Progress:
+    """How far a stage has come. Plain values only, since it is saved in checkpoints."""
+
+    epoch: int = 0
+    best_score: list[float] | None = None
+    """Scores are compared item by item, so that the second breaks ties in the first."""
+    epochs_without_gain: int = 0
+    reloads: int = 0
+    best_metrics: dict[str, float] = field(default_factory=dict)
+    history: list[dict[str, float]] = field(default_factory=list)
+
+
+@dataclass
+class Schedule(FromParams):
+    """
+    After `patience` epochs without a gain on dev, the best weights are reloaded and the learning
+    rate is halved. The stage ends at the last of `reloads`, or after `max_epochs`.
+    """
+
+    learning_rate: float = 1e-3
+    gradient_norm: float = 5.0
+    patience: int = 5
+    reloads: int = 5
+    max_epochs: int = 200
+
+    def judge(self, progress: Progress, score: list[float]) -> Verdict:
+        """Records a finished epoch."""
+        progress.epoch += 1
+        if progress.best_score is None or score > progress.best_score:
+            progress.best_score, progress.epochs_without_gain = score, 0
+            return Verdict.IMPROVED
+        progress.epochs_without_gain += 1
+        if progress.epochs_without_gain < self.patience:
+            return Verdict.GO_ON
+        progress.epochs_without_gain = 0
+        progress.reloads += 1
+        return Verdict.RELOAD
+
+    def rate(self, progress: Progress) -> float:
+        return self.learning_rate / 2**progress.reloads
+
+    def is_over(self, progress: Progress) -> bool:
+        return progress.epoch >= self.max_epochs or progress.reloads >= max(self.reloads, 1)

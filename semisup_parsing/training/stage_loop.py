@@ -1,0 +1,147 @@
+"""Runs one stage to its end, from wherever its checkpoint left off."""
+
+import logging
+import math
+import random
+import time
+from copy import deepcopy
+from dataclasses import asdict
+from typing import Any
+
+import torch
+from allennlp.common import Tqdm
+from allennlp.data import DataLoader
+from torch import nn
+
+from semisup_parsing.errors import InputError
+from semisup_parsing.training import processes
+from semisup_parsing.training.run_folder import RunFolder
+from semisup_parsing.training.schedule import Progress, Schedule, Verdict
+from semisup_parsing.training.stages import Joint, Stage
+from semisup_parsing.training.validation import validate
+
+logger = logging.getLogger(__name__)
+
+MAX_SKIPPED_STEPS_IN_A_ROW = 20
+_FUSED_ADAM = {"fused": True} if torch.__version__ >= "2.4" else {}
+
+
+class StageLoop:
+    def __init__(
+        self, stage: Stage, schedule: Schedule, dev: DataLoader, folder: RunFolder, seed: int
+    ) -> None:
+        self.stage, self.schedule, self.dev, self.folder, self.seed = (
+            stage,
+            schedule,
+            dev,
+            folder,
+            seed,
+        )
+        self.progress = Progress()
+        self.best: dict[str, Any] = {}
+        """The weights and the optimizer's state at the best epoch."""
+        self._parameters = list(stage.trained.parameters())
+        self._clipped = [list(part.parameters()) for part in stage.trained.values()]
+        self._optimizer = torch.optim.Adam(self._parameters, **_FUSED_ADAM)  # type: ignore[arg-type]
+
+    def run(self) -> Progress:
+        """Leaves the stage's parts with their best weights."""
+        if checkpoint := self.folder.checkpoint(self.stage.name):
+            self.progress, self.best = Progress(**checkpoint["progress"]), checkpoint["best"]
+            self._restore(checkpoint["current"])
+            logger.info("%s: going on after epoch %d", self.stage.name, self.progress.epoch)
+        else:
+            self._begin()
+
+        while not self.schedule.is_over(self.progress):
+            self._epoch()
+            state = {"progress": asdict(self.progress), "best": self.best, "current": self._state()}
+            self.folder.save_checkpoint(self.stage.name, state)
+        self.restore_best()
+        return self.progress
+
+    def restore_best(self) -> None:
+        self._restore(self.best)
+
+    def _begin(self) -> None:
+        self.stage.trained.train()
+        self.stage.begin(self._seeded("start"))
+        processes.share_weights(self.stage.trained)
+        self.best = deepcopy(self._state())
+        if isinstance(self.stage, Joint):
+            # The pre-trained weights are the ones to beat, so the stage cannot end worse on dev.
+            self.progress.best_metrics = validate(self.stage.judged, self.dev)
+            self.progress.best_score = _score(self.progress.best_metrics)
+
+    def _epoch(self) -> None:
+        rate = self._optimizer.param_groups[0]["lr"] = self.schedule.rate(self.progress)
+        trained = self._train(self._seeded(self.progress.epoch))
+        metrics = validate(self.stage.judged, self.dev)
+
+        verdict = self.schedule.judge(self.progress, _score(metrics))
+        if verdict is Verdict.IMPROVED:
+            self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
+        elif verdict is Verdict.RELOAD:
+            self.restore_best()
+
+        validated = {f"validation_{name}": value for name, value in metrics.items()}
+        row = {"epoch": self.progress.epoch, "learning_rate": rate, **trained, **validated}
+        self.progress.history.append(row)
+        self.folder.log(self.stage.name, self.progress.history)
+        logger.info("%s: %s", self.stage.name, ", ".join(f"{k} {v:.4g}" for k, v in row.items()))
+
+    def _train(self, rng: random.Random) -> dict[str, float]:
+        started = time.perf_counter()
+        self.stage.trained.train()
+        batches = self.stage.batches(rng)
+        losses, skipped_in_a_row = [], 0
+        title = f"{self.stage.name}, epoch {self.progress.epoch + 1}"
+        for batch in Tqdm.tqdm(batches, desc=title, leave=False, disable=processes.rank() > 0):
+            loss = self._step(batch)
+            losses += [] if loss is None else [loss]
+            skipped_in_a_row = skipped_in_a_row + 1 if loss is None else 0
+            if skipped_in_a_row == min(MAX_SKIPPED_STEPS_IN_A_ROW, len(batches)):
+                raise InputError(
+                    f"{title}: the gradient was not finite in {skipped_in_a_row} steps in a row; "
+                    "try a lower learning rate"
+                )
+        all_losses = [loss for share in processes.gathered(losses) for loss in share]
+        return {
+            "training_loss": sum(all_losses) / len(all_losses),
+            "steps": len(batches),
+            "skipped_steps": len(batches) - len(losses),
+            "training_seconds": time.perf_counter() - started,
+        }
+
+    def _step(self, batch: Any) -> float | None:
+        """Returns the loss, or `None` if the gradient was not finite and so was not applied."""
+        self._optimizer.zero_grad(set_to_none=True)
+        loss = self.stage.loss(batch)
+        loss.backward()
+        processes.average_gradients(self._parameters)
+        limit = self.schedule.gradient_norm
+        norms = [float(nn.utils.clip_grad_norm_(part, limit)) for part in self._clipped if part]
+        if not math.isfinite(sum(norms)):
+            return None
+        self._optimizer.step()
+        return loss.item()
+
+    def _seeded(self, moment: object) -> random.Random:
+        """Seeds torch, and returns a generator for the data, as if nothing had run before."""
+        rng = random.Random(f"{self.seed} {self.stage.name} {moment}")
+        torch.manual_seed(rng.getrandbits(32) + processes.rank())
+        return rng
+
+    def _state(self) -> dict[str, Any]:
+        return {
+            "weights": self.stage.trained.state_dict(),
+            "optimizer": self._optimizer.state_dict(),
+        }
+
+    def _restore(self, state: dict[str, Any]) -> None:
+        self.stage.trained.load_state_dict(state["weights"])
+        self._optimizer.load_state_dict(deepcopy(state["optimizer"]))
+
+
+def _score(metrics: dict[str, float]) -> list[float]:
+    return [metrics.get("accuracy", 0.0), -metrics["loss"]]

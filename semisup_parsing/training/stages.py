@@ -1,0 +1,131 @@
+"""What each stage of a run trains, on which batches and with which loss."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from allennlp.models import Model
+from torch import Tensor, nn
+
+from semisup_parsing.data.batching import draw
+from semisup_parsing.data.examples import Example
+from semisup_parsing.data.loader import SemiSupervisedLoader
+from semisup_parsing.errors import InputError
+from semisup_parsing.languages.language import Utterance
+from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.objectives.objective import Objective
+
+STAGE_NAMES = ("prior", "utterance_model", "supervised", "reconstructor", "joint")
+
+_LANGUAGE_MODEL_BATCH_SIZE = 64
+_LANGUAGE_MODEL_EPOCH_SIZE = 20_000
+"""So that an epoch of a language model takes seconds, however much text there is."""
+
+
+class Stage:
+    name: str
+    trained: nn.ModuleDict
+    """Each one's gradient is clipped on its own."""
+    judged: Model
+    """The model whose result on dev decides which epoch is best."""
+
+    def begin(self, rng: random.Random) -> None:
+        """Sets the starting weights."""
+        raise NotImplementedError
+
+    def batches(self, rng: random.Random) -> Sequence[Any]:
+        """This process's batches for one epoch."""
+        raise NotImplementedError
+
+    def loss(self, batch: Any) -> Tensor:
+        raise NotImplementedError
+
+
+class Pretraining(Stage):
+    """Trains one part from scratch, on the likelihood of its examples."""
+
+    def __init__(
+        self, name: str, part: Model, batches: Callable[[random.Random], list[list[Example]]]
+    ) -> None:
+        self.name, self.judged, self._batches = name, part, batches
+        self.trained = nn.ModuleDict({"part": part})
+
+    def begin(self, rng: random.Random) -> None:
+        # Afresh, so that the weights depend on the run's seed and not on the other parts.
+        self.judged.apply(lambda module: getattr(module, "reset_parameters", lambda: None)())
+
+    def batches(self, rng: random.Random) -> list[list[Example]]:
+        return self._batches(rng)
+
+    def loss(self, batch: list[Example]) -> Tensor:
+        return self.judged(batch)["loss"]
+
+
+class Joint(Stage):
+    """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
+
+    name = "joint"
+
+    def __init__(
+        self, model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader
+    ) -> None:
+        self._model, self._objective, self._data = model, objective, data
+        self._parts = {name: getattr(model, name) for name in objective.trains}
+        self.trained = nn.ModuleDict({**self._parts, "objective": objective})
+        self.judged = model.parser
+
+    def begin(self, rng: random.Random) -> None:
+        batches = (self._utterances(texts) for _, texts in self.batches(rng))
+        self._objective.prepare(self._model, batches)
+
+    def batches(self, rng: random.Random) -> list[tuple[list[Example], list[str]]]:
+        data = self._data
+        labelled = data.batches(data.labelled, data.batch_size, rng)
+        return list(zip(labelled, data.unlabelled_batches(data.batches_per_pass, rng), strict=True))
+
+    def loss(self, batch: tuple[list[Example], list[str]]) -> Tensor:
+        examples, texts = batch
+        loss = self._objective(self._model, self._utterances(texts))
+        return sum((part(examples)["loss"] for part in self._parts.values()), start=loss)
+
+    def _utterances(self, texts: list[str]) -> list[Utterance]:
+        return [self._model.parser.language.utterance(text) for text in texts]
+
+
+def plan_stages(
+    model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader
+) -> Iterator[Stage]:
+    """The stages that `objective` needs, in order."""
+    needed = {*objective.trains, *objective.consults}
+    if missing := sorted(name for name in needed if getattr(model, name) is None):
+        raise InputError(f"this objective needs `model.{missing[0]}`")
+    if objective.trains and not data.unlabelled:
+        raise InputError(
+            "this objective needs `train_data_path.unlabelled`; "
+            'with labelled data only, set `trainer.objective` to "supervised"'
+        )
+
+    def pairs(rng: random.Random) -> list[list[Example]]:
+        return data.batches(data.labelled, data.batch_size, rng)
+
+    def programs(rng: random.Random) -> list[list[Example]]:
+        examples = _one_epoch([*data.programs, *data.labelled], rng)
+        return data.batches(examples, _LANGUAGE_MODEL_BATCH_SIZE, rng)
+
+    def utterances(rng: random.Random) -> list[list[Example]]:
+        examples = list(map(data.example_of, _one_epoch(data.unlabelled, rng)))
+        return data.batches(examples, _LANGUAGE_MODEL_BATCH_SIZE, rng)
+
+    if "prior" in needed:
+        yield Pretraining("prior", model.prior, programs)
+    if "utterance_model" in needed:
+        yield Pretraining("utterance_model", model.utterance_model, utterances)
+    yield Pretraining("supervised", model.parser, pairs)
+    if "reconstructor" in needed:
+        yield Pretraining("reconstructor", model.reconstructor, pairs)
+    if objective.trains:
+        yield Joint(model, objective, data)
+
+
+def _one_epoch(items: Sequence[Any], rng: random.Random) -> list[Any]:
+    return draw(items, min(len(items), _LANGUAGE_MODEL_EPOCH_SIZE), rng)

@@ -1,0 +1,141 @@
+import hashlib
+import json
+import logging
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Optional
+
+from allennlp.data import DataLoader
+from allennlp.models import Model
+from allennlp.training import Trainer
+
+from semisup_parsing.data import lexicon
+from semisup_parsing.data.loader import SemiSupervisedLoader
+from semisup_parsing.errors import InputError
+from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.objectives.objective import Objective
+from semisup_parsing.training.run_folder import RunFolder
+from semisup_parsing.training.schedule import Schedule
+from semisup_parsing.training.stage_loop import StageLoop
+from semisup_parsing.training.stages import STAGE_NAMES, Pretraining, Stage, plan_stages
+
+logger = logging.getLogger(__name__)
+
+_WEIGHTS = "best.th"
+"""Where AllenNLP looks for the weights to archive."""
+
+
+@Trainer.register("semi_supervised")
+class SemiSupervisedTrainer(Trainer):
+    """
+    Runs every stage that `objective` needs. `stages` has a schedule for any of them, by name.
+    `pretrained` is the folder of an earlier run on the same data, whose stages before the joint
+    one are taken over and not trained again.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        data_loader: DataLoader,
+        serialization_dir: str,
+        objective: Objective,
+        validation_data_loader: Optional[DataLoader] = None,
+        stages: Optional[dict[str, Schedule]] = None,
+        pretrained: Optional[str] = None,
+        cuda_device: Optional[int] = None,
+        distributed: bool = False,
+        local_rank: int = 0,
+        world_size: int = 1,
+    ) -> None:
+        super().__init__(serialization_dir, cuda_device, distributed, local_rank, world_size)
+        if not isinstance(model, SemiSupervisedParser):
+            raise InputError("the semi_supervised trainer needs the `semi_supervised_parser` model")
+        if not isinstance(data_loader, SemiSupervisedLoader):
+            raise InputError("the semi_supervised trainer needs the `semi_supervised` data loader")
+        if validation_data_loader is None:
+            raise InputError("the semi_supervised trainer needs a `validation_data_path`")
+        self._schedules = stages or {}
+        if unknown := self._schedules.keys() - set(STAGE_NAMES):
+            raise InputError(f"there is no stage {min(unknown)!r}, only {', '.join(STAGE_NAMES)}")
+
+        self.model = model.to(self.cuda_device)
+        self._data, self._dev = data_loader, validation_data_loader
+        self._stages = list(plan_stages(model, objective.to(self.cuda_device), data_loader))
+        self._folder = RunFolder(Path(serialization_dir), writes=self._primary)
+        self._pretrained = RunFolder(Path(pretrained)) if pretrained else None
+        self._fingerprint = _fingerprint(model, data_loader)
+        self._loop: StageLoop | None = None
+        self._has_parser = False
+
+    def train(self) -> dict[str, Any]:
+        started = time.perf_counter()
+        metrics: dict[str, Any] = {
+            "labelled": len(self._data.labelled),
+            "unlabelled": len(self._data.unlabelled),
+        }
+        try:
+            for stage in self._stages:
+                progress = self._complete(stage)
+                metrics[f"{stage.name}_epochs"] = progress["epoch"]
+                for name, value in progress["best_metrics"].items():
+                    metrics[f"{stage.name}_validation_{name}"] = value
+                    if stage.judged is self.model.parser:
+                        metrics[f"best_validation_{name}"] = value
+        finally:
+            self._folder.close()
+        self._folder.save(_WEIGHTS, self.model.state_dict())
+        return {**metrics, "seconds": time.perf_counter() - started}
+
+    def _complete(self, stage: Stage) -> dict[str, Any]:
+        """Gives the stage's parts their best weights, by training or from a file."""
+        self.model.eval()  # the parts that the stage does not train stay frozen
+        result = self._folder.finished_stage(stage.name)
+        if not result and self._pretrained and isinstance(stage, Pretraining):
+            result = self._take_over(stage, self._pretrained)
+        if result:
+            if result["fingerprint"] != self._fingerprint:
+                raise InputError(
+                    f"the saved {stage.name} stage was trained with other data, another seed or "
+                    "another vocabulary than this run's"
+                )
+            stage.trained.load_state_dict(result["weights"])
+        else:
+            schedule = self._schedules.get(stage.name, Schedule())
+            self._loop = StageLoop(stage, schedule, self._dev, self._folder, self._data.seed)
+            progress = asdict(self._loop.run())
+            self._loop = None
+            weights = stage.trained.state_dict()
+            result = {"weights": weights, "progress": progress, "fingerprint": self._fingerprint}
+        self._folder.save_finished_stage(stage.name, result)
+        self._folder.record_history(stage.name, result["progress"]["history"])
+        self._has_parser |= stage.judged is self.model.parser
+        return result["progress"]
+
+    @staticmethod
+    def _take_over(stage: Stage, earlier: RunFolder) -> dict[str, Any] | None:
+        if not (earlier.path / "stages").is_dir():
+            raise InputError(f"`pretrained` is {earlier.path}, which is not the folder of a run")
+        result = earlier.finished_stage(stage.name)
+        logger.info("%s: %s %s", stage.name, "taken from" if result else "not in", earlier.path)
+        return result
+
+    def get_best_weights_path(self) -> Optional[str]:
+        """After an interruption, AllenNLP archives these: the best so far, if any can parse."""
+        loop = self._loop
+        if loop and loop.best:
+            loop.restore_best()
+        if not (
+            self._has_parser or (loop and loop.stage.name == "supervised" and loop.progress.epoch)
+        ):
+            return None
+        self._folder.save(_WEIGHTS, self.model.state_dict())
+        return str((self._folder.path / _WEIGHTS).resolve())
+
+
+def _fingerprint(model: Model, data: SemiSupervisedLoader) -> str:
+    """Differs between two runs whose weights must not be mixed."""
+    namespaces = (lexicon.WORDS, lexicon.PROGRAM_TOKENS, lexicon.PRIMITIVES, lexicon.GRAMMAR)
+    vocabulary = [lexicon.tokens_in(model.vocab, namespace) for namespace in namespaces]
+    labelled = [example.to_json() for example in data.labelled]
+    return hashlib.sha256(json.dumps([data.seed, vocabulary, labelled]).encode()).hexdigest()

@@ -1,0 +1,25 @@
+import torch
+from allennlp.data import DataLoader
+from allennlp.models import Model
+
+from semisup_parsing.training import processes
+
+
+@torch.no_grad()
+def validate(model: Model, loader: DataLoader) -> dict[str, float]:
+    """The model's loss and metrics, as means over the examples of all processes."""
+    model.eval()
+    loss, examples = 0.0, 0
+    for batch in loader:
+        loss += float(model(**batch)["loss"]) * len(batch["examples"])
+        examples += len(batch["examples"])
+    own = {**model.get_metrics(reset=True), "loss": loss / max(examples, 1), "examples": examples}
+
+    shares = [share for share in processes.gathered(own) if share["examples"]]
+    total = sum(share["examples"] for share in shares)
+    # Rounded, so that equal accuracies compare as equal however the examples were shared out.
+    return {
+        name: round(sum(share[name] * share["examples"] for share in shares) / total, 10)
+        for name in shares[0]
+        if name != "examples"
+    }
