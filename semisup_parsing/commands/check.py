@@ -51,7 +51,7 @@ def round_trip_error(example: Example, language: Language) -> str | None:
             language.grammar, program.tree, lambda v: split_value(v, literals)
         )
         text = language.unparse(actions_to_tree(language.grammar, actions))
-        same = language.parse(text) == program.tree
+        same = language.parse(text) == language.parse(example.record.program or "")
     except (ProgramError, RecursionError) as error:
         return f"the program does not come back from its actions: {error}"
     return None if same else f"the program comes back as another: {text}"

@@ -12,7 +12,7 @@ from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.tokens import split_value
 
 
-@dataclass(frozen=True)
+@dataclass
 class Example:
     record: Record
     utterance: Utterance | None = None

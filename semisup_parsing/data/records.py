@@ -12,7 +12,7 @@ Columns = Mapping[str, str]
 """For each of `utterance` and `program` that is wanted, its name in the file."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Record:
     location: str
     """`file:line`"""

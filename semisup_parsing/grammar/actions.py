@@ -1,6 +1,6 @@
 """The transition system: a tree is built top-down and left to right by three kinds of action."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from semisup_parsing.errors import ProgramError
@@ -69,21 +69,29 @@ def tree_to_actions(
 
 def actions_to_tree(grammar: Grammar, actions: Iterable[Action]) -> Tree:
     """The tree that `actions` build. They must be a complete and legal derivation."""
-    next_action = iter(actions).__next__
-    constructors, multi_token_types = grammar.constructors, grammar.multi_token_types
+    return _read_fields(grammar, (grammar.root,), iter(actions))[0]
 
-    def read_value() -> Child:
-        action = next_action()
-        if isinstance(action, ApplyConstr):
-            fields = constructors[action.constructor].fields
-            return Tree(action.constructor, tuple(map(read_field, fields)))
-        return action.token if isinstance(action, GenToken) else None
 
-    def read_field(field: Field) -> Child:
-        if field.repeats:
-            return list(iter(read_value, None))
-        if field.type in multi_token_types:
-            return "".join(iter(read_value, None))
-        return read_value()
-
-    return read_field(grammar.root)
+def _read_fields(
+    grammar: Grammar, fields: Sequence[Field], actions: Iterator[Action]
+) -> tuple[Child, ...]:
+    children: list[Child] = []
+    for field in fields:
+        is_text = field.type in grammar.multi_token_types
+        many = is_text or field.repeats
+        values: list[Child] = []
+        for action in actions:
+            if isinstance(action, ApplyConstr):
+                own_fields = grammar.constructors[action.constructor].fields
+                values.append(Tree(action.constructor, _read_fields(grammar, own_fields, actions)))
+            elif isinstance(action, GenToken):
+                values.append(action.token)
+            else:
+                break
+            if not many:
+                break
+        if many:
+            children.append("".join(values) if is_text else values)
+        else:
+            children.append(values[0] if values else None)
+    return tuple(children)

@@ -14,7 +14,7 @@ MAX_UTTERANCE_CHARACTERS = 10_000
 MAX_UTTERANCE_TOKENS = 1_000
 
 
-@dataclass(frozen=True)
+@dataclass
 class Utterance:
     text: str
     tokens: list[Token]
@@ -28,12 +28,15 @@ class Utterance:
         return [token.literal.lower() for token in self.tokens]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Program:
     text: str
     """As the language prints it, so that equal programs have equal text."""
-    tree: Tree
     language: "Language"
+
+    @cached_property
+    def tree(self) -> Tree:
+        return self.language.parse(self.text)
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -101,6 +104,6 @@ class Language(Registrable):
         try:
             tree = self.parse(text)
             tree_to_actions(self.grammar, tree)  # refuses a tree that is outside the grammar
-            return Program(self.unparse(tree), tree, self)
+            return Program(self.unparse(tree), self)
         except RecursionError:
             raise ProgramError("the program is nested too deeply") from None

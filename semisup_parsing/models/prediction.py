@@ -24,7 +24,7 @@ class Hypothesis(NamedTuple):
     """Its log-probability."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Prediction:
     utterance: str | None
     hypotheses: list[Hypothesis] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """The parser q(z|x): appendix B.3 of the StructVAE paper."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 from allennlp.data import Vocabulary
@@ -23,6 +24,7 @@ from semisup_parsing.grammar import (
 from semisup_parsing.grammar.tables import REDUCE
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.tokens import split_value
+from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.base import LikelihoodModel
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.models.metrics import ParsingMetrics
@@ -36,9 +38,6 @@ from semisup_parsing.nn.search import BeamSearch
 from semisup_parsing.nn.trail import Found
 
 MAX_BEAM_SIZE = 1_000
-
-_SEATS_PER_SEARCH = 1_280
-_TOKENS_PER_SEARCH = 6_000
 
 
 @Model.register("transition_parser")
@@ -143,16 +142,15 @@ class TransitionParser(LikelihoodModel):
     ) -> list[list[Candidate]]:
         """The best distinct programs of each utterance, found without dropout. `None` has none."""
         beam_size = self.beam_size if beam_size is None else _checked(beam_size)
-        beams: list[list[Candidate]] = [[] for _ in utterances]
+        present = [utterance for utterance in utterances if utterance]
         if self.training:
             self.search.eval()
-        for group in _groups(utterances, beam_size):
-            results = self.search(list(map(self._source, group.values())), beam_size)
-            for (index, utterance), found in zip(group.items(), results, strict=True):
-                beams[index] = self._distinct_programs(utterance, found, beam_size)
+        with collector_paused():
+            results = self.search(list(map(self._source, present)), beam_size)
+            beams = iter(list(map(self._distinct_programs, present, results, repeat(beam_size))))
         if self.training:
             self.search.train()
-        return beams
+        return [next(beams) if utterance else [] for utterance in utterances]
 
     def _source(self, utterance: Utterance) -> Source:
         words = [self._words.get(word, 0) for word in utterance.words]
@@ -169,12 +167,11 @@ class TransitionParser(LikelihoodModel):
                 known(a) or GenToken(utterance.tokens[a - first_copy].literal) for a in derivation
             ]
             try:
-                tree = actions_to_tree(grammar, actions)
-                text = self.language.unparse(tree)
+                text = self.language.unparse(actions_to_tree(grammar, actions))
             except (ProgramError, RecursionError):
                 continue
             if text not in by_text:
-                by_text[text] = Candidate(Program(text, tree, self.language), score, derivation)
+                by_text[text] = Candidate(Program(text, self.language), score, derivation)
                 if len(by_text) == count:
                     break
         return list(by_text.values())
@@ -184,19 +181,3 @@ def _checked(beam_size: int) -> int:
     if not 1 <= beam_size <= MAX_BEAM_SIZE:
         raise InputError(f"the beam size is {beam_size}; it must be from 1 to {MAX_BEAM_SIZE:,}")
     return beam_size
-
-
-def _groups(
-    utterances: Sequence[Utterance | None], beam_size: int
-) -> Iterator[dict[int, Utterance]]:
-    """Utterances to search together, by index: of similar length, and few enough to stay in cache."""
-    present = [(index, utterance) for index, utterance in enumerate(utterances) if utterance]
-    group: dict[int, Utterance] = {}
-    for index, utterance in sorted(present, key=lambda pair: len(pair[1].tokens)):
-        seats, tokens = (len(group) + 1) * beam_size, (len(group) + 1) * len(utterance.tokens)
-        if group and (seats > _SEATS_PER_SEARCH or tokens > _TOKENS_PER_SEARCH):
-            yield group
-            group = {}
-        group[index] = utterance
-    if group:
-        yield group

@@ -8,6 +8,9 @@ from torch import Tensor
 from semisup_parsing.nn.products import PackedLinear
 from semisup_parsing.nn.seating import Seating
 
+_HALF = torch.tensor(0.5, device="cpu")
+"""Works with any device, and saves wrapping a Python number in every call."""
+
 
 class Attended(NamedTuple):
     """What attention reads."""
@@ -17,7 +20,7 @@ class Attended(NamedTuple):
     values: Tensor
     """Shape: (sources, length, hidden_size). Already projected for the attentional vector."""
     padding: Tensor
-    """Shape: (sources, 1, length). 0 at tokens and -inf past the end."""
+    """Shape: (sources, 1, length)."""
 
 
 class Activations(NamedTuple):
@@ -33,7 +36,7 @@ class Activations(NamedTuple):
 
 def tanh_(values: Tensor) -> Tensor:
     """In place, through the sigmoid, which torch computes up to ten times as fast on a CPU."""
-    return values.add_(values).sigmoid_().sub_(0.5).add_(values)
+    return values.add_(values).sigmoid_().sub_(_HALF).add_(values)
 
 
 class Cell:
@@ -57,7 +60,7 @@ class Cell:
         # One sigmoid serves all four: see `tanh_`.
         candidate.add_(candidate)
         gates.sigmoid_()
-        candidate.sub_(0.5).add_(candidate)
+        candidate.sub_(_HALF).add_(candidate)
 
         cell = (forget_gate * cell).addcmul_(input_gate, candidate)
         squashed_cell = tanh_(cell.clone())

@@ -1,4 +1,4 @@
-"""The parameters of an attentional decoder that follows a grammar, and its action probabilities."""
+"""The parameters of an attentional decoder that follows a grammar."""
 
 import math
 from collections.abc import Hashable, Sequence
@@ -7,42 +7,33 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from semisup_parsing.errors import GrammarError
 from semisup_parsing.grammar import GrammarTables
-from semisup_parsing.grammar.tables import COPY, GATES, GENERATE
+from semisup_parsing.memory import reuse_freed_tensors
 from semisup_parsing.nn.cell import Attended
 from semisup_parsing.nn.encoder import Encoder, SourceBatch
+from semisup_parsing.nn.output import LegalActions, OutputLayer
 from semisup_parsing.nn.products import Precision, linear
-
-MAX_PRIMITIVE_TYPES = 63
-"""A token's types are the bits of one integer."""
-
-_NEVER = -1e4
-"""A logit whose probability rounds to zero, yet a softmax over nothing else stays finite."""
 
 
 class Memory(NamedTuple):
     """All that the decoder needs of a batch of sources."""
 
-    keys: Tensor
-    """Shape: (sources, hidden_size, length)."""
-    values: Tensor
-    """Shape: (sources, length, hidden_size)."""
+    projected: Tensor
+    """Shape: (sources, length, 3 * hidden_size). Attention's keys and values, the pointer's keys."""
     padding: Tensor
-    """Shape: (sources, 1, length)."""
-    pointer_keys: Tensor
-    """Shape: (sources, hidden_size, length)."""
+    """Shape: (sources, 1, length). 0 at tokens and -inf past the end."""
     copies: Tensor
     """Shape: (sources, types, length). What a copy into each type gives: unknown, if illegal."""
     initial_cell: Tensor
     """Shape: (sources, hidden_size)."""
 
-    @property
-    def attended(self) -> Attended:
-        return Attended(self.keys, self.values, self.padding)
+    def parts(self) -> tuple[Attended, Tensor]:
+        """What attention reads, and the pointer's keys: (sources, hidden_size, length)."""
+        keys, values, pointer_keys = self.projected.chunk(3, dim=2)
+        return Attended(keys.transpose(1, 2), values, self.padding), pointer_keys.transpose(1, 2)
 
     def select(self, sources: Tensor) -> "Memory":
-        return Memory(*(each[sources] for each in self))
+        return Memory(*(each.index_select(0, sources) for each in self))
 
 
 class Decoder(nn.Module):
@@ -54,11 +45,8 @@ class Decoder(nn.Module):
     only be copied.
     """
 
-    choices: Tensor
-    choice_mask: Tensor
-    token_mask: Tensor
     slot_features: Tensor
-    slot_primitive: Tensor
+    """Shape: (slots, 3). The numbers of the slot's field, type and constructor."""
 
     def __init__(
         self,
@@ -74,8 +62,7 @@ class Decoder(nn.Module):
         precision: Precision,
     ) -> None:
         super().__init__()
-        if len(tables.grammar.primitives) > MAX_PRIMITIVE_TYPES:
-            raise GrammarError(f"a grammar has at most {MAX_PRIMITIVE_TYPES} primitive types")
+        reuse_freed_tensors()
         self.encoder = encoder
         self.tables = tables
         self.hidden_size = hidden_size
@@ -83,7 +70,13 @@ class Decoder(nn.Module):
         self.dropout = dropout
         self.precision = precision
         self.unknown_token = len(token_types)
-        self._register_grammar(token_types)
+        self.legal = LegalActions(tables, token_types)
+        features = [
+            _numbered([slot.field for slot in tables.slots]),
+            _numbered([slot.field.type for slot in tables.slots]),
+            [slot.owner for slot in tables.slots],
+        ]
+        self.register_buffer("slot_features", torch.tensor(features).t(), persistent=False)
 
         actions = tables.first_token + self.unknown_token + 1
         self.actions = nn.Embedding(actions, embedding_size)
@@ -109,44 +102,6 @@ class Decoder(nn.Module):
             if isinstance(child, nn.Embedding):
                 nn.init.normal_(child.weight, std=0.1)
 
-    def _register_grammar(self, token_types: Sequence[int]) -> None:
-        slots, primitives = self.tables.slots, list(self.tables.grammar.primitives)
-
-        # A slot's legal actions are its columns. The first two are kept for the gates.
-        choices = [[GENERATE, COPY, *(a for a in slot.moves if a >= GATES)] for slot in slots]
-        self.columns = [{action: column for column, action in enumerate(row)} for row in choices]
-        width = max(map(len, choices))
-        masks = [
-            [0.0 if action in slot.moves else -math.inf for action in row]
-            for slot, row in zip(slots, choices, strict=True)
-        ]
-        buffers = {
-            # shape of both: (slots, columns)
-            "choices": [row + [GENERATE] * (width - len(row)) for row in choices],
-            "choice_mask": [row + [-math.inf] * (width - len(row)) for row in masks],
-            # shape: (types, tokens + 1). The unknown token is legal everywhere.
-            "token_mask": [
-                [0.0 if types >> bit & 1 else -math.inf for types in token_types] + [0.0]
-                for bit in range(max(len(primitives), 1))
-            ],
-            # shape: (slots,). The index of the slot's primitive type, or -1.
-            "slot_primitive": [
-                primitives.index(slot.field.type) if GENERATE in slot.moves else -1
-                for slot in slots
-            ],
-            # shape: (slots, 3)
-            "slot_features": list(
-                zip(
-                    _numbered([slot.field for slot in slots]),
-                    _numbered([slot.field.type for slot in slots]),
-                    [slot.owner for slot in slots],
-                    strict=True,
-                )
-            ),
-        }
-        for name, values in buffers.items():
-            self.register_buffer(name, torch.tensor(values), persistent=False)
-
     @property
     def device(self) -> torch.device:
         return self.action_bias.device
@@ -159,23 +114,16 @@ class Decoder(nn.Module):
         encoded, summary = self.encoder(batch, self.product_dtype)
         count, length, _ = encoded.shape
         projected = linear(encoded.flatten(0, 1), self.to_memory.weight, self.product_dtype)
-        keys, values, pointer_keys = projected.view(count, length, -1).chunk(3, dim=2)
 
         past_end = torch.arange(length, device=self.device) >= batch.lengths[:, None, None]
-        padding = encoded.new_zeros(past_end.shape).masked_fill_(past_end, -math.inf)
-        bits = torch.arange(len(self.token_mask), device=self.device)[:, None]
+        padding = projected.new_zeros(past_end.shape).masked_fill_(past_end, -math.inf)
+        bits = torch.arange(len(self.legal.token_mask), device=self.device)[:, None]
         illegal = (batch.types[:, None] >> bits) & 1 == 0
         copies = batch.copies[:, None].masked_fill(illegal, self.unknown_token)
 
         initial_cell = linear(summary, self.initial_cell.weight, self.product_dtype)
-        return Memory(
-            keys.transpose(1, 2),
-            values,
-            padding,
-            pointer_keys.transpose(1, 2),
-            copies,
-            initial_cell + self.initial_cell.bias,
-        )
+        initial_cell = initial_cell + self.initial_cell.bias
+        return Memory(projected.view(count, length, -1), padding, copies, initial_cell)
 
     def action_gates(self, actions: Tensor) -> Tensor:
         """What previous actions add to the LSTM's gates. Shape: (rows, 4 * hidden_size)."""
@@ -185,43 +133,28 @@ class Decoder(nn.Module):
         )
 
     def slot_gates(self, slots: Tensor) -> Tensor:
-        """What a slot's field, type and constructor add to the gates, under parent feeding."""
+        """What a slot's field, type and constructor add to the gates: without parent feeding, 0."""
+        if not self.parent_feeding:
+            return self.action_bias.new_zeros(()).expand(len(slots), 4 * self.hidden_size)
         field, field_type, owner = self.slot_features[slots].unbind(1)
         embedded = torch.cat(
             [self.fields(field), self.types(field_type), self.actions(owner)], dim=1
         )
         return linear(embedded, self.slot_input.weight, self.product_dtype)
 
-    def output_weights(self) -> tuple[Tensor, Tensor]:
-        """
-        The matrices, tied to the action embeddings, from an attentional vector to the logits of
-        the actions before `first_token`, and to those of the tokens.
-        """
-        weight = self.readout(self.actions.weight)
-        return weight[: self.tables.first_token], weight[self.tables.first_token :]
-
-    def choice_log_probabilities(self, logits: Tensor, slots: Tensor) -> Tensor:
-        """From logits, (rows, first_token), to a softmax over each slot's columns."""
-        logits = logits + self.action_bias[: self.tables.first_token]
-        legal = logits.gather(1, self.choices.index_select(0, slots))
-        return (legal + self.choice_mask.index_select(0, slots)).log_softmax(1)
-
-    def token_probabilities(
-        self, logits: Tensor, pointer_logits: Tensor, gates: Tensor, types: Tensor, copies: Tensor
-    ) -> Tensor:
-        """
-        The probability of each token, generated or copied: (rows, tokens + 1 + length).
-
-        `logits` is (rows, tokens + 1). `gates`, (rows, 2), has the log-probabilities of generating
-        and of copying. `types`, (rows,), has the primitive type being filled, and `copies`,
-        (rows, length), its row of `Memory.copies`. With nothing to copy, copying gives the unknown
-        token, so the total is still that of the gates.
-        """
-        mask = self.token_mask + self.action_bias[self.tables.first_token :]
-        generate, copy = gates.exp().chunk(2, dim=1)
-        generated = (logits + mask.index_select(0, types)).softmax(1) * generate
-        copied = pointer_logits.masked_fill(copies == self.unknown_token, _NEVER).softmax(1) * copy
-        return nn.functional.pad(generated, (0, copies.shape[1])).scatter_add_(1, copies, copied)
+    def output_layer(self, dtype: torch.dtype) -> OutputLayer:
+        """Its weights are tied to the action embeddings."""
+        first_token = self.tables.first_token
+        weight = linear(self.actions.weight, self.readout.weight, dtype)
+        choice_weight, token_weight = weight.split([first_token, self.unknown_token + 1])
+        choices = self.legal.choices
+        return OutputLayer(
+            choice_weight,
+            token_weight,
+            self.legal.choice_mask
+            + self.action_bias.index_select(0, choices.flatten()).view_as(choices),
+            self.legal.token_mask + self.action_bias[first_token:],
+        )
 
 
 def _numbered(values: Sequence[Hashable]) -> list[int]:

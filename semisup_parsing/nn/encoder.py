@@ -7,6 +7,8 @@ import numpy
 import torch
 from torch import Tensor, nn
 
+from semisup_parsing.nn.dropout import dropout
+from semisup_parsing.nn.grouping import padded_length
 from semisup_parsing.nn.products import rounded_up
 
 SHAPES = 16
@@ -39,7 +41,7 @@ class SourceBatch(NamedTuple):
     @classmethod
     def of(cls, sources: Sequence[Source], device: torch.device) -> "SourceBatch":
         lengths = numpy.array([len(source) for source in sources])
-        is_token = numpy.arange(rounded_up(int(lengths.max()))) < lengths[:, None]
+        is_token = numpy.arange(padded_length(int(lengths.max()))) < lengths[:, None]
         columns = numpy.zeros((len(SourceToken._fields), *is_token.shape), dtype=numpy.int64)
         for column, values in zip(
             columns,
@@ -52,9 +54,12 @@ class SourceBatch(NamedTuple):
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype) -> Tensor:
-    """The LSTM's outputs in fp32. Shapes: (length, batch, size)."""
+    """The LSTM's outputs, as `dtype`. Shapes: (length, batch, size)."""
+    count, inputs = inputs.shape[1], inputs.to(dtype)
+    if spare := rounded_up(count) - count:
+        inputs = nn.functional.pad(inputs, (0, 0, 0, spare))
     with torch.autocast(inputs.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-        return lstm(inputs.to(dtype))[0].float()
+        return lstm(inputs)[0][:, :count]
 
 
 class Encoder(nn.Module):
@@ -65,7 +70,7 @@ class Encoder(nn.Module):
         # Two one-way LSTMs on padded input run as fused kernels; one on packed input does not.
         self.rightward = nn.LSTM(embedding_size, hidden_size // 2)
         self.leftward = nn.LSTM(embedding_size, hidden_size // 2)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = dropout
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -93,7 +98,8 @@ class Encoder(nn.Module):
             return sequence.flatten(0, 1).index_select(0, mirror).view_as(sequence)
 
         # shape: (length, sources, embedding_size)
-        embedded = self.dropout(self.words(batch.words.t()) + self.shapes(batch.shapes.t()))
+        embedded = self.words(batch.words.t()) + self.shapes(batch.shapes.t())
+        embedded = dropout(embedded, self.dropout, self.training).to(dtype)
         # shape of each: (length, sources, hidden_size / 2)
         rightward = run_lstm(self.rightward, embedded, dtype)
         leftward = mirrored(run_lstm(self.leftward, mirrored(embedded), dtype))

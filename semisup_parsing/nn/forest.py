@@ -94,7 +94,7 @@ def _grow(decoder: Decoder, beams: Sequence[Sequence[Derivation]]) -> tuple[list
     source, slot, last action, previous state and parent state, and each step's derivation, state,
     column and action.
     """
-    tables, columns = decoder.tables, decoder.columns
+    tables, columns = decoder.tables, decoder.legal.columns
     nodes: list[int] = []
     steps: list[int] = []
     derivation_number, states = 0, len(beams)

@@ -7,8 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from semisup_parsing.nn.dropout import dropout
 from semisup_parsing.nn.encoder import run_lstm
-from semisup_parsing.nn.products import Precision, linear, rounded_up
+from semisup_parsing.nn.grouping import in_given_order, length_groups, padded_length
+from semisup_parsing.nn.products import Precision, linear
+
+_PASS_OVERHEAD = 300
+"""One more pass costs about as much as this many tokens of padding."""
 
 
 class LstmLanguageModel(nn.Module):
@@ -27,15 +32,20 @@ class LstmLanguageModel(nn.Module):
         self.precision = precision
         self.embedding = nn.Embedding(tokens + 1, embedding_size)
         self.lstm = nn.LSTM(embedding_size, hidden_size)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = dropout
         self.output = nn.Linear(hidden_size, tokens + 1)
 
     def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         """The log-probability of each sequence."""
+        groups = length_groups([len(sequence) + 1 for sequence in sequences], _PASS_OVERHEAD)
+        scores = [self._score_group([sequences[index] for index in group]) for group in groups]
+        return in_given_order(scores, [index for group in groups for index in group])
+
+    def _score_group(self, sequences: Sequence[Sequence[int]]) -> Tensor:
         device = self.output.weight.device
         dtype = self.precision.on(device)
         lengths = numpy.array([len(sequence) for sequence in sequences])
-        shape = (rounded_up(int(lengths.max()) + 1) + 1, rounded_up(len(sequences)))
+        shape = (padded_length(int(lengths.max()) + 1) + 1, len(sequences))
         grid = numpy.full(shape, self.boundary)
         for column, sequence in enumerate(sequences):
             grid[1 : len(sequence) + 1, column] = sequence
@@ -51,6 +61,9 @@ class LstmLanguageModel(nn.Module):
         hidden = run_lstm(self.lstm, self.embedding(tokens[:-1]), dtype)
         hidden = hidden.flatten(0, 1).index_select(0, positions * shape[1] + owners)
         # shape: (places, tokens + 1)
-        logits = linear(self.dropout(hidden), self.output.weight, dtype) + self.output.bias
+        logits = (
+            linear(dropout(hidden, self.dropout, self.training), self.output.weight, dtype)
+            + self.output.bias
+        )
         losses = functional.cross_entropy(logits, tokens[positions + 1, owners], reduction="none")
         return losses.new_zeros(len(sequences)).index_add(0, owners, -losses)

@@ -1,9 +1,11 @@
 """
 Matrix products, the only work that is done in reduced precision.
 
-On the CPU they run through oneDNN, which compiles a kernel for each shape that it meets, in about
-a millisecond. So the rows are padded to one of a few sizes.
+On the CPU they run through oneDNN, which compiles a kernel for each shape that it meets, which
+takes longer than most products do. So the rows are padded to one of a few sizes.
 """
+
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -41,7 +43,7 @@ def padded(rows: Tensor, dtype: torch.dtype) -> Tensor:
     count = rows.shape[0]
     size = rounded_up(count)
     if size == count:
-        return rows.to(dtype).contiguous()
+        return (rows if rows.dtype == dtype else rows.to(dtype)).contiguous()
     result = rows.new_empty((size, rows.shape[1]), dtype=dtype)
     result[:count] = rows
     result[count:] = 0
@@ -52,7 +54,29 @@ def linear(inputs: Tensor, weight: Tensor, dtype: torch.dtype) -> Tensor:
     """`inputs @ weight.T`, multiplied in `dtype` and returned in fp32. Differentiable."""
     if dtype == torch.float32:
         return functional.linear(inputs, weight)
-    return functional.linear(padded(inputs, dtype), weight.to(dtype))[: inputs.shape[0]].float()
+    return _ReducedLinear.apply(inputs, weight, dtype)
+
+
+def weight_gradient(d_outputs: Tensor, inputs: Tensor, dtype: torch.dtype) -> Tensor:
+    """The gradient of the weight in `inputs @ weight.T`, in fp32."""
+    return (padded(d_outputs, dtype).t() @ padded(inputs, dtype)).float()
+
+
+class _ReducedLinear(torch.autograd.Function):
+    """Autograd would undo each cast and each padding with a copy of its own."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weight: Tensor, dtype: torch.dtype) -> Tensor:
+        rounded_inputs, weight = padded(inputs, dtype), weight.to(dtype)
+        context.operands = (rounded_inputs, weight, inputs.dtype)
+        return functional.linear(rounded_inputs, weight)[: len(inputs)].float()
+
+    @staticmethod
+    def backward(context: Any, d_outputs: Tensor) -> tuple[Tensor, Tensor, None]:
+        inputs, weight, input_dtype = context.operands
+        count, d_outputs = len(d_outputs), padded(d_outputs, weight.dtype)
+        d_inputs = (d_outputs @ weight)[:count].to(input_dtype)
+        return d_inputs, weight_gradient(d_outputs, inputs, weight.dtype), None
 
 
 class PackedLinear:

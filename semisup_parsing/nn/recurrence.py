@@ -12,7 +12,7 @@ from torch import Tensor
 
 from semisup_parsing.nn.cell import Attended, Cell
 from semisup_parsing.nn.forest import Forest
-from semisup_parsing.nn.products import PackedLinear, padded
+from semisup_parsing.nn.products import PackedLinear, weight_gradient
 from semisup_parsing.nn.states import States
 
 
@@ -35,7 +35,9 @@ class Recurrence(torch.autograd.Function):
         """Returns each node's attentional vector, after dropout: (nodes, hidden_size)."""
         step = Cell(recurrent_weight, hidden_weight, dtype)
         gates = input_gates.clone()
-        states = States(initial_cell, initial_hidden, len(gates), dtype)
+        states = States(initial_hidden, len(gates), dtype)
+        cells = torch.cat([initial_cell, torch.empty_like(dropout_mask)])
+        node_cells = cells[len(initial_cell) :]
         previous = forest.previous_states
         parent_feeding = recurrent_weight.shape[1] == 3 * states.size
         reads = States.reads(previous, forest.parent_states if parent_feeding else None)
@@ -44,16 +46,17 @@ class Recurrence(torch.autograd.Function):
         for start, stop, seating in forest.levels:
             if seating.sources != attended.keys.shape[0]:
                 attended = Attended(*(each[: seating.sources] for each in attended))
-            cell = states.cells.index_select(0, previous[start:stop])
+            cell = cells.index_select(0, previous[start:stop])
             result = step(
                 gates[start:stop], states.read(reads[start:stop]), cell, attended, seating
             )
-            states.append(result.cell, result.hidden, result.attentional * dropout_mask[start:stop])
+            node_cells[start:stop] = result.cell
+            states.append(result.hidden, result.attentional * dropout_mask[start:stop])
             results.append(result)
 
         attentional = torch.cat([result.attentional for result in results])
         context.save_for_backward(keys, values, recurrent_weight, hidden_weight, dropout_mask)
-        context.computed = (forest, results, gates, states, reads, attentional, dtype)
+        context.computed = (forest, results, gates, cells, states, reads, attentional, dtype)
         return attentional * dropout_mask
 
     @staticmethod
@@ -61,8 +64,8 @@ class Recurrence(torch.autograd.Function):
     def backward(context: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
         """`d_x` is the gradient of the loss with respect to x."""
         keys, values, recurrent_weight, hidden_weight, dropout_mask = context.saved_tensors
-        forest, results, gates, states, reads, attentional, dtype = context.computed
-        sources, size, cells = len(keys), states.size, states.cells
+        forest, results, gates, cells, states, reads, attentional, dtype = context.computed
+        sources, size = len(keys), states.size
         through_recurrent = PackedLinear(recurrent_weight.to(dtype).t(), dtype)
         through_hidden = PackedLinear(hidden_weight.to(dtype).t(), dtype)
 
@@ -103,9 +106,6 @@ class Recurrence(torch.autograd.Function):
             d_states = through_recurrent(d_gates[start:stop]).float()
             d_table.index_add_(0, reads[start:stop].flatten(), d_states.view(-1, size))
 
-        def weight_gradient(d_outputs: Tensor, inputs: Tensor) -> Tensor:
-            return (padded(d_outputs, dtype).t() @ padded(inputs, dtype)).float()
-
         spread = forest.seating.spread
         hidden = torch.cat([result.hidden for result in results])
         return (
@@ -114,8 +114,8 @@ class Recurrence(torch.autograd.Function):
             d_vectors[:sources, 0],
             (spread(torch.cat(d_logits[::-1])).transpose(1, 2) @ spread(hidden)).transpose(1, 2),
             spread(torch.cat(attention[::-1])).transpose(1, 2) @ spread(d_context),
-            weight_gradient(d_gates, states.read(reads)),
-            weight_gradient(d_context, hidden),
+            weight_gradient(d_gates, states.read(reads), dtype),
+            weight_gradient(d_context, hidden, dtype),
             *[None] * 4,
         )
 

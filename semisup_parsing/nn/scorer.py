@@ -5,12 +5,18 @@ from itertools import accumulate
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
-from semisup_parsing.nn.decoder import Decoder, Memory
+from semisup_parsing.nn.cell import Attended
+from semisup_parsing.nn.decoder import Decoder
+from semisup_parsing.nn.dropout import dropout_mask
 from semisup_parsing.nn.encoder import Source, SourceBatch
 from semisup_parsing.nn.forest import Derivation, Forest
+from semisup_parsing.nn.grouping import in_given_order, length_groups
+from semisup_parsing.nn.products import linear
 from semisup_parsing.nn.recurrence import Recurrence
+
+_PASS_OVERHEAD = 1_200
+"""One more pass costs about as much as this many tokens of padding."""
 
 
 def score_derivations(
@@ -21,60 +27,77 @@ def score_derivations(
     has at least one. Those of one source share their dropout masks as far as they share actions,
     so their probabilities sum to at most 1 in training too.
     """
-    # With the deepest trees first, each level attends to a prefix of the sources.
-    order = sorted(range(len(beams)), key=lambda index: -max(map(len, beams[index])))
-    forest = Forest.of(decoder, [beams[index] for index in order])
-    memory = decoder.encode(SourceBatch.of([sources[index] for index in order], decoder.device))
-    step_scores = _score_steps(decoder, forest, memory, _attentional(decoder, forest, memory))
-
     ends = [0, *accumulate(map(len, beams))]
-    given_order = [place for index in order for place in range(ends[index], ends[index + 1])]
-    owners = torch.tensor(given_order, device=decoder.device)[forest.step_derivations]
-    return step_scores.new_zeros(ends[-1]).index_add(0, owners, step_scores)
+    scores, places = [], []
+    for group in length_groups(list(map(len, sources)), _PASS_OVERHEAD):
+        # With the deepest trees first, each level attends to a prefix of the sources.
+        group.sort(key=lambda index: -max(map(len, beams[index])))
+        scores.append(_score_group(decoder, [sources[i] for i in group], [beams[i] for i in group]))
+        places += (place for index in group for place in range(ends[index], ends[index + 1]))
+    return in_given_order(scores, places)
 
 
-def _attentional(decoder: Decoder, forest: Forest, memory: Memory) -> Tensor:
+def _score_group(
+    decoder: Decoder, sources: Sequence[Source], beams: Sequence[Sequence[Derivation]]
+) -> Tensor:
+    forest = Forest.of(decoder, beams)
+    memory = decoder.encode(SourceBatch.of(sources, decoder.device))
+    attended, pointer_keys = memory.parts()
+    attentional = _attentional(decoder, forest, attended, memory.initial_cell)
+    steps = _score_steps(decoder, forest, attentional, pointer_keys, memory.copies)
+    return steps.new_zeros(sum(map(len, beams))).index_add(0, forest.step_derivations, steps)
+
+
+def _attentional(
+    decoder: Decoder, forest: Forest, attended: Attended, initial_cell: Tensor
+) -> Tensor:
     """Shape: (nodes, hidden_size)."""
     gates = decoder.action_gates(forest.last_actions)
     if decoder.parent_feeding:
         gates = gates + decoder.slot_gates(forest.slots)
-    ones = gates.new_ones((len(gates), decoder.hidden_size))
+    shape, rate = (len(gates), decoder.hidden_size), decoder.dropout * decoder.training
     return Recurrence.apply(
         gates,
-        memory.initial_cell,
-        memory.initial_cell.tanh(),
-        memory.keys,
-        memory.values,
+        initial_cell,
+        initial_cell.tanh(),
+        attended.keys,
+        attended.values,
         decoder.recurrent.weight,
         decoder.to_attentional.weight,
-        memory.padding,
-        functional.dropout(ones, decoder.dropout, decoder.training),
+        attended.padding,
+        dropout_mask(shape, rate, gates.device) if rate else gates.new_ones(shape),
         forest,
         decoder.product_dtype,
     )
 
 
-def _score_steps(decoder: Decoder, forest: Forest, memory: Memory, attentional: Tensor) -> Tensor:
+def _score_steps(
+    decoder: Decoder, forest: Forest, attentional: Tensor, pointer_keys: Tensor, copies: Tensor
+) -> Tensor:
     """Shape: (steps,)."""
-    choice_weight, token_weight = decoder.output_weights()
+    # Rounded logits do training no harm, but reported scores equal those of the search.
+    dtype = decoder.product_dtype if decoder.training else torch.float32
+    output = decoder.output_layer(dtype)
     # shape: (nodes, columns)
-    choices = decoder.choice_log_probabilities(attentional @ choice_weight.t(), forest.slots)
+    choices = output.choice_log_probabilities(
+        linear(attentional, output.choice_weight, dtype),
+        forest.slots,
+        decoder.legal.choices[forest.slots],
+    )
     scores = choices[forest.step_nodes, forest.step_columns]
 
     # Only the nodes at a primitive field pay for the vocabulary.
-    types = decoder.slot_primitive[forest.slots]
+    types = decoder.legal.slot_types[forest.slots]
     rows = (types >= 0).nonzero().squeeze(1)
     row_of_node = (types >= 0).cumsum(0) - 1
-    pointer_logits = forest.seating.collect(
-        forest.seating.spread(attentional) @ memory.pointer_keys
-    )
+    pointer_logits = forest.seating.collect(forest.seating.spread(attentional) @ pointer_keys)
     # shape: (rows, tokens + 1 + length)
-    probabilities = decoder.token_probabilities(
-        attentional.index_select(0, rows) @ token_weight.t(),
+    probabilities = output.token_probabilities(
+        linear(attentional.index_select(0, rows), output.token_weight, dtype),
         pointer_logits.index_select(0, rows),
         choices[rows, :2],
         types[rows],
-        memory.copies[forest.sources[rows], types[rows]],
+        copies[forest.sources[rows], types[rows]],
     )
     tokens = forest.step_actions - decoder.tables.first_token
     steps = (tokens >= 0).nonzero().squeeze(1)

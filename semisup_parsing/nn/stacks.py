@@ -1,5 +1,7 @@
 """The derivation stacks of all hypotheses, as linked lists in one tensor."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 
@@ -29,7 +31,7 @@ class StackMachine(nn.Module):
         steps = tables.steps_to_close
         moves = [
             [slot.moves.get(action, Move(DONE, DONE)) for action in choices]
-            for slot, choices in zip(tables.slots, decoder.choices.tolist(), strict=True)
+            for slot, choices in zip(tables.slots, decoder.legal.choices.tolist(), strict=True)
         ]
         # shape: (slots, columns, 3)
         table = [[(child, resume, steps[resume]) for child, resume in row] for row in moves]
@@ -37,6 +39,7 @@ class StackMachine(nn.Module):
         # shape: (slots, columns). The fewest steps that complete the constructor after each move.
         after = [[steps[child] + steps[resume] for child, resume in row] for row in moves]
         self.register_buffer("steps_after", torch.tensor(after), persistent=False)
+        self.most_steps_after = max(map(max, after))
 
     def start(self, parents: Tensor, capacity: int) -> tuple[Tensor, Tensor]:
         """Returns a root frame for each of `parents`, and a heap whose frame 0 ends every stack."""
@@ -46,9 +49,11 @@ class StackMachine(nn.Module):
         heap[0] = 0
         return frames, heap
 
-    def cannot_close(self, slots: Tensor, owed: Tensor, steps_left: int) -> Tensor:
-        """Which moves need more than `steps_left` further steps. Shape: (rows, columns)."""
-        return self.steps_after.index_select(0, slots) + owed.unsqueeze(1) > steps_left
+    def prune(self, scores: Tensor, frames: Tensor, step: int, max_steps: int) -> None:
+        """Sets to -inf the `scores`, (rows, columns), of moves that could not be closed in time."""
+        if step * self.most_steps_after > max_steps - step:  # or else no stack owes enough yet
+            needed = self.steps_after.index_select(0, frames[:, SLOT]) + frames[:, OWED:]
+            scores.masked_fill_(needed > max_steps - step, -math.inf)
 
     def advance(
         self, frames: Tensor, columns: Tensor, states: Tensor, heap: Tensor, free: Tensor

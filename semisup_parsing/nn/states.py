@@ -10,20 +10,14 @@ class States:
     vectors are rows 2i and 2i + 1 of one table, so that one gather makes the cell's whole input.
     """
 
-    def __init__(
-        self, initial_cell: Tensor, initial_hidden: Tensor, capacity: int, dtype: torch.dtype
-    ) -> None:
-        self.count, self.size = initial_cell.shape
-        self._use(
-            initial_cell.new_empty((self.count + capacity, self.size)),
-            initial_cell.new_empty((self.count + capacity, 2, self.size), dtype=dtype),
-        )
-        self.cells[: self.count] = initial_cell
-        self._hidden[: self.count] = initial_hidden
-        self._attentional[: self.count] = 0
+    def __init__(self, initial_hidden: Tensor, capacity: int, dtype: torch.dtype) -> None:
+        sources, self.size = initial_hidden.shape
+        self.count = 0
+        self._use(initial_hidden.new_empty((sources + capacity, 2, self.size), dtype=dtype))
+        self.append(initial_hidden, torch.zeros_like(initial_hidden))
 
-    def _use(self, cells: Tensor, vectors: Tensor) -> None:
-        self.cells, self._vectors, self._table = cells, vectors, vectors.view(-1, self.size)
+    def _use(self, vectors: Tensor) -> None:
+        self._vectors, self._table = vectors, vectors.view(-1, self.size)
         self._hidden, self._attentional = vectors.unbind(1)
 
     @staticmethod
@@ -37,15 +31,11 @@ class States:
         """Shape: (rows, 2 or 3 * hidden_size)."""
         return torch.embedding(self._table, reads).flatten(1)
 
-    def append(self, cell: Tensor, hidden: Tensor, attentional: Tensor) -> None:
-        new = slice(self.count, self.count + cell.shape[0])
-        if new.stop > self.cells.shape[0]:
-            self._use(_enlarged(self.cells, new.stop), _enlarged(self._vectors, new.stop))
-        self.cells[new], self._hidden[new], self._attentional[new] = cell, hidden, attentional
-        self.count = new.stop
-
-
-def _enlarged(rows: Tensor, needed: int) -> Tensor:
-    larger = rows.new_empty((2 * needed, *rows.shape[1:]))
-    larger[: len(rows)] = rows
-    return larger
+    def append(self, hidden: Tensor, attentional: Tensor) -> None:
+        start, self.count = self.count, self.count + hidden.shape[0]
+        if self.count > self._vectors.shape[0]:
+            larger = self._vectors.new_empty((2 * self.count, 2, self.size))
+            larger[:start] = self._vectors[:start]
+            self._use(larger)
+        self._hidden[start : self.count] = hidden
+        self._attentional[start : self.count] = attentional

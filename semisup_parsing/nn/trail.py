@@ -7,8 +7,6 @@ import numpy
 import torch
 from torch import Tensor
 
-from semisup_parsing.grammar.tables import DONE
-
 
 class Found(NamedTuple):
     score: float
@@ -22,21 +20,18 @@ class Trail:
         self.size = 1
         self._steps: list[tuple[Tensor, ...]] = []
 
-    def record(
-        self, sources: Tensor, previous: Tensor, actions: Tensor, slots: Tensor, scores: Tensor
-    ) -> None:
-        """Adds one step's seats. The shape of each argument is (seats,)."""
-        self._steps.append((sources, previous, actions, slots, scores))
+    def record(self, sources: Tensor, previous: Tensor, actions: Tensor, scores: Tensor) -> None:
+        """Adds one step's seats, each (seats,). A score is -inf unless a derivation ends there."""
+        self._steps.append((sources, previous, actions, scores))
         self.size += scores.shape[0]
 
     def finished(self, source_count: int) -> list[Iterator[Found]]:
         """Each source's finished derivations, best first. Each is spelled when it is asked for."""
         # Row i of these is node i + 1.
-        sources, previous, actions, slots, scores = (
+        sources, previous, actions, scores = (
             torch.cat(column).cpu().numpy() for column in zip(*self._steps, strict=True)
         )
-        was_done = numpy.concatenate([[False], slots == DONE])[previous]
-        ends = numpy.flatnonzero((slots == DONE) & ~was_done & numpy.isfinite(scores))
+        ends = numpy.flatnonzero(numpy.isfinite(scores))
         ends = ends[numpy.lexsort((-scores[ends], sources[ends]))]
         bounds = numpy.searchsorted(sources[ends], numpy.arange(source_count + 1)).tolist()
         results = list(zip(ends.tolist(), scores[ends].tolist(), strict=True))

@@ -8,6 +8,7 @@ from more_itertools import chunked
 
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record, record_from_json, record_from_json_text
+from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.prediction import Prediction
 from semisup_parsing.models.transition_parser import TransitionParser
 
@@ -51,10 +52,14 @@ class ParserPredictor(Predictor):
         beam_size = self._beam_size if beam_size is None else beam_size
         predictions: list[Prediction] = []
         for chunk in chunked(records, _UTTERANCES_AT_ONCE):
-            examples = [Example.of(record, self._parser.language) for record in chunk]
-            beams = self._parser.parse([example.utterance for example in examples], beam_size)
-            predictions += map(Prediction.of, examples, beams)
+            with collector_paused():
+                predictions += self._predict_chunk(chunk, beam_size)
         return predictions
+
+    def _predict_chunk(self, records: list[Record], beam_size: int | None) -> list[Prediction]:
+        examples = [Example.of(record, self._parser.language) for record in records]
+        beams = self._parser.parse([example.utterance for example in examples], beam_size)
+        return list(map(Prediction.of, examples, beams))
 
     def load_line(self, line: str) -> JsonDict:
         """A line is a JSON object with an `utterance`, or else the utterance itself."""

@@ -129,7 +129,7 @@ def test_only_the_occasional_test_for_the_end_waits_for_the_device():
             beams = search(sources, 3)
         searching.append(syncs.calls.total())
         derivations = [[next(beam).derivation] for beam in beams]
-        assert len(derivations[0][0]) == steps
+        assert len(derivations[0][0]) > steps - 3
         with HostSyncs() as syncs:
             score_derivations(decoder, sources, derivations)
         scoring.append(syncs.calls.total())

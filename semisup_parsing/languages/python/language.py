@@ -59,7 +59,7 @@ class Python(Language):
         return self._from_ast(module)
 
     def unparse(self, tree: Tree) -> str:
-        return _PREFIXES.get(tree.constructor, "") + to_source(self._to_ast(tree))
+        return _PREFIXES.get(tree.constructor, "") + to_source(self._to_ast.convert(tree))
 
     def tokenize_utterance(self, text: str) -> list[Token]:
         tokens = tokenize(text)

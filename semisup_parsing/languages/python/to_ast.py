@@ -6,6 +6,7 @@ from typing import Any
 
 from semisup_parsing.grammar import Child, Constructor, Grammar, Tree
 from semisup_parsing.languages.python.from_ast import CONVERSIONS
+from semisup_parsing.languages.python.printer import Verbatim
 
 
 class ToAst:
@@ -20,10 +21,13 @@ class ToAst:
             for name, constructor in grammar.constructors.items()
         }
 
-    def __call__(self, child: Child) -> Any:
+    def convert(self, child: Child) -> Any:
         if isinstance(child, Tree):
-            return self._builders[child.constructor](*map(self, child.children))
-        return list(map(self, child)) if isinstance(child, list) else child
+            children = [
+                each if type(each) is str else self.convert(each) for each in child.children
+            ]
+            return self._builders[child.constructor](*children)
+        return [self.convert(each) for each in child] if type(child) is list else child
 
 
 _RENAMED = {
@@ -49,7 +53,7 @@ _RENAMED = {
 _LISTS = ("body", "orelse", "handlers", "decorator_list", "type_params")
 
 
-def _by_fields(constructor: Constructor) -> Callable[..., ast.AST]:
+def _by_fields(constructor: Constructor) -> Callable[..., Any]:
     """Passes each child to the node's field of the same name, and leaves its other fields empty."""
     name = constructor.name
     node_type = getattr(ast, _RENAMED.get(name, name.removesuffix("Header")))
@@ -61,14 +65,12 @@ def _by_fields(constructor: Constructor) -> Callable[..., ast.AST]:
         others["is_async"] = int(name.startswith("Async"))
     if "simple" in others:
         others["simple"] = 1
+    if not node_type._fields:
+        return _constant(node_type())
+    if given == list(node_type._fields[: len(given)]):
+        rest = tuple(others.values())
+        return lambda *children: node_type(*children, *rest)
     return lambda *children: node_type(**dict(zip(given, children, strict=True)), **others)
-
-
-class Verbatim(ast.expr):
-    """Text that is printed as it is."""
-
-    _fields = ("text",)
-    text: str
 
 
 def _handler(caught: Any, body: list[ast.stmt]) -> ast.ExceptHandler:

@@ -1,0 +1,30 @@
+"""Keeps Python's collector and the C allocator from spending time that the work does not need."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """
+    For work that makes many small objects and no cycles. They would set off full collections, each
+    of which walks everything that torch and AllenNLP have imported.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+def reuse_freed_tensors() -> None:
+    """
+    glibc hands large blocks back to the system when they are freed, so every step would fault
+    their pages in again. Once it has seen a block freed, it keeps those up to that size, to 32 MB.
+    """
+    torch.empty(31 << 20, dtype=torch.uint8, device="cpu")

@@ -1,0 +1,51 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from semisup_parsing.languages.tokens import Shape, split_value, tokenize
+
+
+@pytest.mark.parametrize(
+    ("text", "literals"),
+    [
+        (
+            "call self.my_list, 1.5 times.",
+            ["call", "self", ".", "my_list", ",", "1.5", "times", "."],
+        ),
+        ("join with ', ' or '%s'", ["join", "with", ", ", "or", "%s"]),
+        ("""say "it's 'so'" now""", ["say", "it's 'so'", "now"]),
+        ("the users' list isn't 'can't'", ["the", "users", "'", "list", "isn", "'", "t", "can't"]),
+        ("'' and '''a 'b' c''' and r'x'", ["", "and", "a 'b' c", "and", "x"]),
+        ("find “São Paulo” or ‘O’Neil’", ["find", "São Paulo", "or", "O’Neil"]),
+        ("an 'unclosed quote", ["an", "'", "unclosed", "quote"]),
+        ("x += y ** 2", ["x", "+=", "y", "**", "2"]),
+        ("नमस्ते 打印'你好'", ["नमस्ते", "打", "印", "你好"]),
+    ],
+)
+def test_literals(text, literals):
+    assert [token.literal for token in tokenize(text)] == literals
+
+
+def test_shapes():
+    tokens = tokenize("word my_list __init__ Name CamelCase MAX_SIZE 12 0.5 'a b' ,")
+    assert [token.shape for token in tokens] == list(Shape)
+
+
+texts = st.text(st.sampled_from("ab1 .'\"\\“”_\n好") | st.characters(), max_size=30)
+
+
+@given(texts)
+def test_no_character_is_lost(text):
+    assert "".join("".join(token.text for token in tokenize(text)).split()) == "".join(text.split())
+
+
+@given(texts, texts)
+def test_the_tokens_of_a_value_spell_it(value, other):
+    literals = [token.literal for token in tokenize(f"{other} {value}")]
+    assert "".join(split_value(value, literals)) == value
+
+
+def test_a_value_is_split_only_if_that_makes_it_copyable():
+    assert split_value("New York", ["New York", "New", "York"]) == ["New York"]
+    assert split_value("New York", ["in", "New", "York"]) == ["New", " ", "York"]
+    assert split_value("utf-8", ["encode", "it"]) == ["utf-8"]
