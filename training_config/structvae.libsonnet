@@ -28,8 +28,8 @@ function(language) {
     type: 'semi_supervised',
     objective: { type: 'structvae' },
     stages: {
-      prior: by_loss { learning_rate: 3e-3, max_epochs: 20 },
-      utterance_model: by_loss { learning_rate: 3e-3, max_epochs: 10 },
+      prior: by_loss { learning_rate: 3e-3, max_epochs: 8 },
+      utterance_model: by_loss { learning_rate: 3e-3, max_epochs: 5 },
       supervised: { patience: 5, reloads: 5 },
       reconstructor: by_loss { patience: 2 },
       joint: { patience: 5, reloads: 5 },

@@ -39,9 +39,8 @@ class SearchWeights:
         self.to_choices = PackedLinear(self.output.choice_weight, torch.float32)
         self.to_tokens = PackedLinear(self.output.token_weight, torch.float32)
 
-        actions = torch.arange(decoder.actions.num_embeddings, device=device)
-        slot_gates = decoder.slot_gates(torch.arange(len(self.choices), device=device))
-        self._gates = torch.cat([slot_gates, decoder.action_gates(actions)])
+        by_action, by_slot = decoder.input_gate_tables()
+        self._gates = torch.cat([by_slot, by_action])
 
     def input_gates(self, slots: Tensor, last_actions: Tensor) -> Tensor:
         """Shape: (rows, 4 * hidden_size). A copied token is read as the unknown one."""
@@ -140,7 +139,7 @@ class Beams:
         parents = seating.pick(self.frames[:, PARENT]) if weights.parent_feeding else None
         result = weights.cell(
             weights.input_gates(seating.pick(self.slots), seating.pick(self.last_actions)),
-            self.states.read(States.reads(previous, parents)),
+            self.states.read(self.states.reads(previous, parents)),
             self.cells.index_select(0, previous - (self.states.count - self.cells.shape[0])),
             self.attended,
             seating,

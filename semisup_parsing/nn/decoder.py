@@ -81,14 +81,12 @@ class Decoder(nn.Module):
         actions = tables.first_token + self.unknown_token + 1
         self.actions = nn.Embedding(actions, embedding_size)
         self.action_bias = nn.Parameter(torch.empty(actions))
-        self.action_input = nn.Linear(embedding_size, 4 * hidden_size)
         if parent_feeding:
             fields, types, _ = (self.slot_features.amax(0) + 1).tolist()
             self.fields = nn.Embedding(fields, field_size)
             self.types = nn.Embedding(types, field_size)
-            self.slot_input = nn.Linear(
-                2 * field_size + embedding_size, 4 * hidden_size, bias=False
-            )
+        slot_size = (2 * field_size + embedding_size) * parent_feeding
+        self.input = nn.Linear(embedding_size + slot_size, 4 * hidden_size)
         self.recurrent = nn.Linear((2 + parent_feeding) * hidden_size, 4 * hidden_size, bias=False)
         self.initial_cell = nn.Linear(hidden_size, hidden_size)
         self.to_memory = nn.Linear(hidden_size, 3 * hidden_size, bias=False)
@@ -113,7 +111,7 @@ class Decoder(nn.Module):
     def encode(self, batch: SourceBatch) -> Memory:
         encoded, summary = self.encoder(batch, self.product_dtype)
         count, length, _ = encoded.shape
-        projected = linear(encoded.flatten(0, 1), self.to_memory.weight, self.product_dtype)
+        projected = linear(encoded.flatten(0, 1), self.to_memory.weight, self.product_dtype).float()
 
         past_end = torch.arange(length, device=self.device) >= batch.lengths[:, None, None]
         padding = projected.new_zeros(past_end.shape).masked_fill_(past_end, -math.inf)
@@ -122,25 +120,31 @@ class Decoder(nn.Module):
         copies = batch.copies[:, None].masked_fill(illegal, self.unknown_token)
 
         initial_cell = linear(summary, self.initial_cell.weight, self.product_dtype)
-        initial_cell = initial_cell + self.initial_cell.bias
+        initial_cell = initial_cell + self.initial_cell.bias  # fp32 again
         return Memory(projected.view(count, length, -1), padding, copies, initial_cell)
 
-    def action_gates(self, actions: Tensor) -> Tensor:
-        """What previous actions add to the LSTM's gates. Shape: (rows, 4 * hidden_size)."""
-        embedded = self.actions(actions.clamp(max=self.actions.num_embeddings - 1))
-        return (
-            linear(embedded, self.action_input.weight, self.product_dtype) + self.action_input.bias
-        )
+    def embed_actions(self, actions: Tensor) -> Tensor:
+        """Shape: (rows, embedding_size). A token that was copied is read as the unknown one."""
+        return self.actions(actions.clamp(max=self.actions.num_embeddings - 1))
 
-    def slot_gates(self, slots: Tensor) -> Tensor:
-        """What a slot's field, type and constructor add to the gates: without parent feeding, 0."""
+    def embed_slots(self, slots: Tensor) -> Tensor:
+        """Each slot's field, type and constructor, or without parent feeding, nothing."""
         if not self.parent_feeding:
-            return self.action_bias.new_zeros(()).expand(len(slots), 4 * self.hidden_size)
+            return self.action_bias.new_empty((len(slots), 0))
         field, field_type, owner = self.slot_features[slots].unbind(1)
-        embedded = torch.cat(
-            [self.fields(field), self.types(field_type), self.actions(owner)], dim=1
-        )
-        return linear(embedded, self.slot_input.weight, self.product_dtype)
+        return torch.cat([self.fields(field), self.types(field_type), self.actions(owner)], dim=1)
+
+    def input_gates(self, actions: Tensor, slots: Tensor) -> Tensor:
+        """What the last action and the slot add to the LSTM's gates: (rows, 4 * hidden_size)."""
+        embedded = torch.cat([self.embed_actions(actions), self.embed_slots(slots)], dim=1)
+        return linear(embedded, self.input.weight, self.product_dtype, self.input.bias)
+
+    def input_gate_tables(self) -> tuple[Tensor, Tensor]:
+        """`input_gates` as the sum of a row for the action and a row for the slot."""
+        size, dtype = self.actions.embedding_dim, self.product_dtype
+        by_action = linear(self.actions.weight, self.input.weight[:, :size], dtype, self.input.bias)
+        slots = self.embed_slots(torch.arange(len(self.slot_features), device=self.device))
+        return by_action.float(), linear(slots, self.input.weight[:, size:], dtype).float()
 
     def output_layer(self, dtype: torch.dtype) -> OutputLayer:
         """Its weights are tied to the action embeddings."""

@@ -62,8 +62,12 @@ class LstmLanguageModel(nn.Module):
         hidden = hidden.flatten(0, 1).index_select(0, positions * shape[1] + owners)
         # shape: (places, tokens + 1)
         logits = (
-            linear(dropout(hidden, self.dropout, self.training), self.output.weight, dtype)
-            + self.output.bias
-        )
+            linear(
+                dropout(hidden, self.dropout, self.training),
+                self.output.weight,
+                dtype,
+                self.output.bias,
+            )
+        ).float()
         losses = functional.cross_entropy(logits, tokens[positions + 1, owners], reduction="none")
         return losses.new_zeros(len(sequences)).index_add(0, owners, -losses)

@@ -76,7 +76,9 @@ class OutputLayer(NamedTuple):
 
     def choice_log_probabilities(self, logits: Tensor, slots: Tensor, choices: Tensor) -> Tensor:
         """From logits, (rows, first_token), to a softmax over each row's `choices`."""
-        return (logits.gather(1, choices) + self.choice_bias.index_select(0, slots)).log_softmax(1)
+        return (
+            self.choice_bias.index_select(0, slots).add_(logits.gather(1, choices)).log_softmax(1)
+        )
 
     def token_probabilities(
         self, logits: Tensor, pointer_logits: Tensor, gates: Tensor, types: Tensor, copies: Tensor

@@ -5,6 +5,7 @@ On the CPU they run through oneDNN, which compiles a kernel for each shape that 
 takes longer than most products do. So the rows are padded to one of a few sizes.
 """
 
+import math
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from torch.nn import functional
 from semisup_parsing.errors import InputError
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
+_TINY_PRODUCT = 400_000  # multiplications
 _CAN_PACK = torch.backends.mkldnn.is_available() and hasattr(torch, "compile")  # since torch 2
 
 
@@ -50,33 +52,38 @@ def padded(rows: Tensor, dtype: torch.dtype) -> Tensor:
     return result
 
 
-def linear(inputs: Tensor, weight: Tensor, dtype: torch.dtype) -> Tensor:
-    """`inputs @ weight.T`, multiplied in `dtype` and returned in fp32. Differentiable."""
+def linear(
+    inputs: Tensor, weight: Tensor, dtype: torch.dtype, bias: Tensor | None = None
+) -> Tensor:
+    """`inputs @ weight.T + bias`, computed and returned as `dtype`. Differentiable."""
     if dtype == torch.float32:
-        return functional.linear(inputs, weight)
-    return _ReducedLinear.apply(inputs, weight, dtype)
+        return functional.linear(inputs.float(), weight, bias)
+    return _ReducedLinear.apply(inputs, weight, dtype, bias)
 
 
 def weight_gradient(d_outputs: Tensor, inputs: Tensor, dtype: torch.dtype) -> Tensor:
-    """The gradient of the weight in `inputs @ weight.T`, in fp32."""
-    return (padded(d_outputs, dtype).t() @ padded(inputs, dtype)).float()
+    """The gradient of the weight in `inputs @ weight.T`, as `dtype`."""
+    return padded(d_outputs, dtype).t() @ padded(inputs, dtype)
 
 
 class _ReducedLinear(torch.autograd.Function):
     """Autograd would undo each cast and each padding with a copy of its own."""
 
     @staticmethod
-    def forward(context: Any, inputs: Tensor, weight: Tensor, dtype: torch.dtype) -> Tensor:
-        rounded_inputs, weight = padded(inputs, dtype), weight.to(dtype)
-        context.operands = (rounded_inputs, weight, inputs.dtype)
-        return functional.linear(rounded_inputs, weight)[: len(inputs)].float()
+    def forward(
+        context: Any, inputs: Tensor, weight: Tensor, dtype: torch.dtype, bias: Tensor | None
+    ) -> Tensor:
+        context.operands = rounded_inputs, weight = padded(inputs, dtype), weight.to(dtype)
+        bias = None if bias is None else bias.to(dtype)
+        return functional.linear(rounded_inputs, weight, bias)[: len(inputs)]
 
     @staticmethod
-    def backward(context: Any, d_outputs: Tensor) -> tuple[Tensor, Tensor, None]:
-        inputs, weight, input_dtype = context.operands
+    def backward(context: Any, d_outputs: Tensor) -> tuple[Tensor | None, ...]:
+        inputs, weight = context.operands
         count, d_outputs = len(d_outputs), padded(d_outputs, weight.dtype)
-        d_inputs = (d_outputs @ weight)[:count].to(input_dtype)
-        return d_inputs, weight_gradient(d_outputs, inputs, weight.dtype), None
+        d_bias = d_outputs.sum(0) if context.needs_input_grad[3] else None
+        d_weight = weight_gradient(d_outputs, inputs, weight.dtype)
+        return (d_outputs @ weight)[:count], d_weight, None, d_bias
 
 
 class PackedLinear:
@@ -84,15 +91,20 @@ class PackedLinear:
 
     def __init__(self, weight: Tensor, dtype: torch.dtype) -> None:
         self.dtype = dtype
-        self._weight = weight.detach().to(dtype).contiguous()
-        self._packed = _CAN_PACK and weight.device.type == "cpu"
-        if self._packed:
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight, 64)
+        self.weight = weight.detach().to(dtype).contiguous()
+        # A call to oneDNN has a fixed cost that a tiny fp32 product does not win back.
+        self._plain_up_to = _TINY_PRODUCT // weight.numel() if dtype == torch.float32 else 0.0
+        if _CAN_PACK and weight.device.type == "cpu":
+            self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 64)
             self._multiply = torch.ops.mkldnn._linear_pointwise.default
+        else:
+            self._plain_up_to = math.inf
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """`inputs @ weight.T`, in this layer's dtype."""
-        if not self._packed:
-            return functional.linear(inputs.to(self.dtype), self._weight)
-        result = self._multiply(padded(inputs, self.dtype), self._weight, None, "none", [], "")
-        return result if result.shape[0] == inputs.shape[0] else result[: inputs.shape[0]]
+        count = inputs.shape[0]
+        if count <= self._plain_up_to:
+            inputs = inputs if inputs.dtype == self.dtype else inputs.to(self.dtype)
+            return functional.linear(inputs, self.weight)
+        result = self._multiply(padded(inputs, self.dtype), self._packed, None, "none", [], "")
+        return result if result.shape[0] == count else result[:count]

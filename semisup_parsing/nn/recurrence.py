@@ -34,13 +34,13 @@ class Recurrence(torch.autograd.Function):
     ) -> Tensor:
         """Returns each node's attentional vector, after dropout: (nodes, hidden_size)."""
         step = Cell(recurrent_weight, hidden_weight, dtype)
-        gates = input_gates.clone()
+        gates = input_gates.to(torch.float32, copy=True)
         states = States(initial_hidden, len(gates), dtype)
         cells = torch.cat([initial_cell, torch.empty_like(dropout_mask)])
         node_cells = cells[len(initial_cell) :]
         previous = forest.previous_states
         parent_feeding = recurrent_weight.shape[1] == 3 * states.size
-        reads = States.reads(previous, forest.parent_states if parent_feeding else None)
+        reads = states.reads(previous, forest.parent_states if parent_feeding else None)
 
         results, attended = [], Attended(keys, values, padding)
         for start, stop, seating in forest.levels:
@@ -55,19 +55,19 @@ class Recurrence(torch.autograd.Function):
             results.append(result)
 
         attentional = torch.cat([result.attentional for result in results])
-        context.save_for_backward(keys, values, recurrent_weight, hidden_weight, dropout_mask)
-        context.computed = (forest, results, gates, cells, states, reads, attentional, dtype)
+        context.save_for_backward(keys, values, dropout_mask)
+        context.computed = (forest, step, results, gates, cells, states, reads, attentional)
         return attentional * dropout_mask
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(context: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
         """`d_x` is the gradient of the loss with respect to x."""
-        keys, values, recurrent_weight, hidden_weight, dropout_mask = context.saved_tensors
-        forest, results, gates, cells, states, reads, attentional, dtype = context.computed
-        sources, size = len(keys), states.size
-        through_recurrent = PackedLinear(recurrent_weight.to(dtype).t(), dtype)
-        through_hidden = PackedLinear(hidden_weight.to(dtype).t(), dtype)
+        keys, values, dropout_mask = context.saved_tensors
+        forest, step, results, gates, cells, states, reads, attentional = context.computed
+        sources, size, dtype = len(keys), states.size, step.recurrent.dtype
+        through_recurrent = PackedLinear(step.recurrent.weight.t(), dtype)
+        through_hidden = PackedLinear(step.to_attentional.weight.t(), dtype)
 
         # The local derivatives of all the nodes. The loop turns the first two into gradients.
         d_gates, forget_gate, hidden_to_cell = _cell_derivatives(
@@ -106,7 +106,7 @@ class Recurrence(torch.autograd.Function):
             d_states = through_recurrent(d_gates[start:stop]).float()
             d_table.index_add_(0, reads[start:stop].flatten(), d_states.view(-1, size))
 
-        spread = forest.seating.spread
+        spread, d_gates = forest.seating.spread, d_gates.to(dtype)
         hidden = torch.cat([result.hidden for result in results])
         return (
             d_gates,

@@ -52,9 +52,7 @@ def _attentional(
     decoder: Decoder, forest: Forest, attended: Attended, initial_cell: Tensor
 ) -> Tensor:
     """Shape: (nodes, hidden_size)."""
-    gates = decoder.action_gates(forest.last_actions)
-    if decoder.parent_feeding:
-        gates = gates + decoder.slot_gates(forest.slots)
+    gates = decoder.input_gates(forest.last_actions, forest.slots)
     shape, rate = (len(gates), decoder.hidden_size), decoder.dropout * decoder.training
     return Recurrence.apply(
         gates,
@@ -65,7 +63,7 @@ def _attentional(
         decoder.recurrent.weight,
         decoder.to_attentional.weight,
         attended.padding,
-        dropout_mask(shape, rate, gates.device) if rate else gates.new_ones(shape),
+        dropout_mask(shape, rate, gates.device) if rate else initial_cell.new_ones(shape),
         forest,
         decoder.product_dtype,
     )

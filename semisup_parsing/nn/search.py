@@ -1,7 +1,6 @@
 """Grammar-constrained beam search over a batch of sources, the same on every device."""
 
 import math
-import os
 from collections.abc import Iterator, Sequence
 
 import torch
@@ -19,7 +18,7 @@ _STEPS_BETWEEN_SYNCS = 8
 
 # For a CPU and for a GPU: what one more search costs, in tokens of padding; and the most seats
 # that one search should have, to stay in the cache or in memory.
-_CPU_LIMITS = (int(os.environ.get("OV", 1500)), int(os.environ.get("MS", 1500)))
+_CPU_LIMITS = (1_500, 1_000)
 _GPU_LIMITS = (200_000, 40_000)
 
 

@@ -33,8 +33,8 @@ class StackMachine(nn.Module):
             [slot.moves.get(action, Move(DONE, DONE)) for action in choices]
             for slot, choices in zip(tables.slots, decoder.legal.choices.tolist(), strict=True)
         ]
-        # shape: (slots, columns, 3)
-        table = [[(child, resume, steps[resume]) for child, resume in row] for row in moves]
+        # shape: (slots * columns, 3)
+        table = [(child, resume, steps[resume]) for row in moves for child, resume in row]
         self.register_buffer("moves", torch.tensor(table), persistent=False)
         # shape: (slots, columns). The fewest steps that complete the constructor after each move.
         after = [[steps[child] + steps[resume] for child, resume in row] for row in moves]
@@ -60,15 +60,15 @@ class StackMachine(nn.Module):
     ) -> Tensor:
         """
         The top frames after each row, whose decoder state is in `states`, makes the move in its
-        column. `free` has one unused place of the heap for each row.
+        column. `free` has one unused place of the heap for each row. `frames` is overwritten.
         """
-        slot, parent, below, owed = frames.unbind(1)
-        child, resume, resume_steps = self.moves[slot, columns].unbind(1)
-        resumed = torch.where(
-            resume.bool().unsqueeze(1),  # DONE is 0
-            torch.stack([resume, parent, below, owed], dim=1),
-            heap.index_select(0, below),
-        )
-        heap.index_copy_(0, free, resumed)
+        slots, _, below, owed = frames.unbind(1)
+        moves = self.moves.index_select(0, columns.add(slots, alpha=self.steps_after.shape[1]))
+        child, resume, resume_steps = moves.unbind(1)
+        has_child, has_resume, _ = moves.bool().split(1, dim=1)  # DONE is 0
+
         pushed = torch.stack([child, states, free, owed + resume_steps], dim=1)
-        return torch.where(child.bool().unsqueeze(1), pushed, resumed)
+        slots.copy_(resume)
+        resumed = frames.where(has_resume, heap.index_select(0, below))
+        heap.index_copy_(0, free, resumed)
+        return pushed.where(has_child, resumed)

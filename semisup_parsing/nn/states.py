@@ -13,6 +13,7 @@ class States:
     def __init__(self, initial_hidden: Tensor, capacity: int, dtype: torch.dtype) -> None:
         sources, self.size = initial_hidden.shape
         self.count = 0
+        self._is_attentional = torch.arange(3, device=initial_hidden.device) % 2
         self._use(initial_hidden.new_empty((sources + capacity, 2, self.size), dtype=dtype))
         self.append(initial_hidden, torch.zeros_like(initial_hidden))
 
@@ -20,12 +21,10 @@ class States:
         self._vectors, self._table = vectors, vectors.view(-1, self.size)
         self._hidden, self._attentional = vectors.unbind(1)
 
-    @staticmethod
-    def reads(previous: Tensor, parents: Tensor | None) -> Tensor:
+    def reads(self, previous: Tensor, parents: Tensor | None) -> Tensor:
         """The table rows that feed each next step. Shape: (rows, 3), or 2 without parents."""
-        hidden = previous + previous
-        rows = [hidden, hidden + 1] if parents is None else [hidden, hidden + 1, parents + parents]
-        return torch.stack(rows, dim=1)
+        states = [previous, previous] if parents is None else [previous, previous, parents]
+        return self._is_attentional[: len(states)].add(torch.stack(states, dim=1), alpha=2)
 
     def read(self, reads: Tensor) -> Tensor:
         """Shape: (rows, 2 or 3 * hidden_size)."""

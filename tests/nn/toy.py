@@ -124,16 +124,15 @@ def plain_score(decoder, source, derivation):
     for action in derivation:
         slot_number, parent = stack.pop()
         slot = tables.slots[slot_number]
-        gates = decoder.action_input(
-            decoder.actions.weight[min(last, tables.first_token + UNKNOWN)]
-        )
+        features = [decoder.actions.weight[min(last, tables.first_token + UNKNOWN)]]
         inputs = [hidden, attentional]
         if decoder.parent_feeding:
             field, field_type, owner = decoder.slot_features[slot_number]
-            features = [decoder.fields(field), decoder.types(field_type), decoder.actions(owner)]
-            gates = gates + decoder.slot_input(torch.cat(features))
+            features += [decoder.fields(field), decoder.types(field_type), decoder.actions(owner)]
             inputs.append(parent)
-        i, f, g, o = (gates + decoder.recurrent(torch.cat(inputs))).chunk(4)
+        i, f, g, o = (
+            decoder.input(torch.cat(features)) + decoder.recurrent(torch.cat(inputs))
+        ).chunk(4)
         cell = f.sigmoid() * cell + i.sigmoid() * g.tanh()
         hidden = o.sigmoid() * cell.tanh()
         attentional = ((keys @ hidden).softmax(0) @ values + decoder.to_attentional(hidden)).tanh()
