@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+import torch
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -54,3 +55,40 @@ def read_jsonl(path):
 def write_jsonl(path, rows):
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path
+
+
+SAMPLE_CONFIG = ROOT / "training_config" / "structvae_sample.jsonnet"
+PAIRS = FIXTURES / "python" / "pairs.jsonl"
+PARTS = ("parser", "reconstructor", "prior", "utterance_model")
+STAGES = ("prior", "utterance_model", "supervised", "reconstructor", "joint")
+SMALL = {
+    **{f"model.{part}.hidden_size": 32 for part in PARTS},
+    **{f"model.{part}.embedding_size": 16 for part in PARTS},
+    **{f"trainer.stages.{stage}": {"max_epochs": 2} for stage in STAGES},
+    "model.precision": "fp32",
+    "data_loader.batch_size": 4,
+    "data_loader.unlabelled_batch_size": 3,
+}
+TINY = {
+    **SMALL,
+    "train_data_path.labelled": str(PAIRS),
+    "train_data_path.unlabelled": str(FIXTURES / "python" / "utterances.txt"),
+    "validation_data_path": str(PAIRS),
+    "vocabulary.min_count": {},
+    "model.parser.max_steps": 12,
+}
+
+
+def train(folder, settings, *flags, config=SAMPLE_CONFIG):
+    """Trains a small model, and returns the run's metrics."""
+    allennlp("train", config, "-s", folder, "-o", {**SMALL, **settings}, *flags)
+    return json.loads((folder / "metrics.json").read_text())
+
+
+def weights_of(folder):
+    return torch.load(folder / "best.th")
+
+
+def same_weights(first, second):
+    first, second = weights_of(first), weights_of(second)
+    return first.keys() == second.keys() and all(torch.equal(first[k], second[k]) for k in first)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from json.encoder import encode_basestring_ascii as _stored
+from functools import lru_cache
 
 from allennlp.data import Vocabulary
 
@@ -18,6 +18,12 @@ GRAMMAR = "grammar"
 Counter = dict[str, dict[str, int]]
 
 
+@lru_cache(maxsize=1 << 16)
+def _stored(token: str) -> str:
+    """A vocabulary file would lose an empty token, a carriage return or the text `@@NEWLINE@@`."""
+    return json.dumps(token).replace("@@", "@\\u0040")
+
+
 def count(counter: Counter, namespace: str, tokens: Iterable[str]) -> None:
     counts = counter[namespace]
     for token in tokens:
@@ -29,10 +35,7 @@ def add(vocab: Vocabulary, namespace: str, tokens: Iterable[str]) -> None:
 
 
 def tokens_in(vocab: Vocabulary, namespace: str) -> list[str]:
-    """
-    In order, without AllenNLP's padding and unknown tokens. They are stored as JSON strings, since
-    a vocabulary file would lose a token that is empty or holds a carriage return.
-    """
+    """In order, without AllenNLP's padding and unknown tokens."""
     if namespace not in vocab.get_namespaces():
         return []
     stored = sorted(vocab.get_index_to_token_vocabulary(namespace).items())

@@ -98,7 +98,7 @@ class Decoder(nn.Module):
         nn.init.zeros_(self.action_bias)
         for child in self.children():
             if isinstance(child, nn.Embedding):
-                nn.init.normal_(child.weight, std=0.1)
+                nn.init.normal_(child.weight, std=0.5)
 
     @property
     def device(self) -> torch.device:

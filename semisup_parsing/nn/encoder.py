@@ -74,9 +74,8 @@ class Encoder(nn.Module):
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
-        # Small, so that a word that training has not reached yet reads like its bare shape.
-        nn.init.normal_(self.words.weight, std=0.1)
-        nn.init.normal_(self.shapes.weight, std=0.3)
+        nn.init.normal_(self.words.weight, std=0.5)
+        nn.init.normal_(self.shapes.weight, std=0.7)
 
     def forward(self, batch: SourceBatch, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
         """

@@ -1,0 +1,61 @@
+import numpy
+import pytest
+import torch
+
+from semisup_parsing.objectives.samples import Samples
+from semisup_parsing.objectives.structvae import StructVae
+from tests.models.build import untrained
+
+
+def test_the_gradient_matches_a_plain_computation():
+    model, examples = untrained()
+    utterances = [example.utterance for example in examples[:4]]
+    objective = StructVae(weight=0.3, kl_weight=0.2, samples=3, signal_floor=-3.0)
+    slope, intercept = objective.baseline.slope, objective.baseline.intercept
+    objective.prepare(model, iter([utterances]))
+    intercept.data += 2.9  # puts some signals on each side of the floor
+    groups = [list(part.parameters()) for part in (model.parser, model.reconstructor)]
+    parameters = [*groups[0], *groups[1], slope, intercept]
+
+    def gradient(value):
+        parts = torch.autograd.grad(value, parameters, materialize_grads=True)
+        return torch.cat([part.flatten() for part in parts])
+
+    # Equations 4 to 6 of the paper, one sample at a time.
+    terms, signals = [], []
+    for utterance in utterances:
+        language_model = model.utterance_model.score([utterance]).item()
+        for program, _, derivation in model.parser.parse([utterance], beam_size=3)[0]:
+            log_q = model.parser.score([utterance], [[derivation]])[0]
+            log_p_x = model.reconstructor.score([(utterance, program)])[0]
+            log_p_z = model.prior.score([program]).item()
+            baseline = slope * language_model + intercept
+            signal = log_p_x.item() - 0.2 * (log_q.item() - log_p_z) - baseline.item()
+            signals.append(signal)
+            terms.append(
+                -max(signal, -3.0) * gradient(log_q)
+                - gradient(log_p_x)
+                - 2 * signal * gradient(baseline)
+            )
+    assert min(signals) < -3.0 < max(signals)
+
+    model.parser.train(), model.reconstructor.train()
+    actual = gradient(objective(model, utterances))
+    torch.testing.assert_close(actual, 0.3 * torch.stack(terms).mean(0), atol=1e-4, rtol=1e-3)
+
+    objective(model, utterances).backward()
+    frozen = [*model.prior.parameters(), *model.utterance_model.parameters()]
+    assert all(parameter.grad is None for parameter in frozen)
+
+
+def test_the_baseline_starts_at_the_least_squares_fit():
+    model, examples = untrained()
+    utterances = [example.utterance for example in examples]
+    objective = StructVae()
+    objective.prepare(model, iter([utterances[:5], utterances[5:]]))
+    with torch.no_grad():
+        samples = Samples(model, utterances, 5)
+        scores = model.utterance_model.score(utterances)[samples.owners]
+        expected = numpy.polyfit(scores, objective.raw_signals(samples), 1)
+    fitted = [objective.baseline.slope.item(), objective.baseline.intercept.item()]
+    assert fitted == pytest.approx(expected, abs=1e-3)

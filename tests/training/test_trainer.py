@@ -1,0 +1,149 @@
+import json
+import random
+import struct
+
+import pytest
+import torch
+from tensorboardX.proto.event_pb2 import Event
+
+from semisup_parsing.errors import InputError
+from semisup_parsing.objectives.structvae import StructVae
+from semisup_parsing.training.run_folder import RunFolder
+from tests.helpers import (
+    PAIRS,
+    STAGES,
+    TINY,
+    read_jsonl,
+    same_weights,
+    train,
+    weights_of,
+    write_jsonl,
+)
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken") / "run"
+    train(folder, TINY)
+    return folder
+
+
+def history_of(folder):
+    return json.loads((folder / "history.json").read_text())
+
+
+def test_one_run_trains_every_stage_and_reports_dev_before_and_after_the_joint_one(trained):
+    metrics = json.loads((trained / "metrics.json").read_text())
+    assert tuple(history_of(trained)) == STAGES
+    assert 0.7 < metrics["supervised_validation_accuracy"] <= metrics["joint_validation_accuracy"]
+    assert metrics["best_validation_accuracy"] == metrics["joint_validation_accuracy"]
+
+
+def test_tensorboard_steps_rise_across_the_stages(unbroken):
+    content, losses = next((unbroken / "log").iterdir()).read_bytes(), []
+    while content:
+        (size,) = struct.unpack("<Q", content[:8])
+        event, content = Event.FromString(content[12 : 12 + size]), content[16 + size :]
+        losses += [(v.tag, event.step) for v in event.summary.value if "training_loss" in v.tag]
+    tags, steps = zip(*losses, strict=True)
+    assert [tag.split("/")[0] for tag in tags[::2]] == list(STAGES)
+    assert list(steps) == sorted(set(steps))
+
+
+@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("finished_epochs", [0, 1])
+def test_recovery_ends_like_an_unbroken_run(
+    tmp_path, monkeypatch, unbroken, stage, finished_epochs
+):
+    save = RunFolder.save_checkpoint
+
+    def fail(folder, name, state):
+        if (name, state["progress"]["epoch"]) == (stage, finished_epochs + 1):
+            raise OSError("the power is cut")
+        save(folder, name, state)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="power"):
+        patch.setattr(RunFolder, "save_checkpoint", fail)
+        train(tmp_path, TINY)
+    train(tmp_path, TINY, "--recover")
+    assert same_weights(tmp_path, unbroken)
+    assert [len(rows) for rows in history_of(tmp_path).values()] == [2] * 5
+
+
+def test_an_interrupted_run_archives_its_best_parser(tmp_path, monkeypatch, unbroken):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(StructVae, "forward", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, TINY)
+    supervised = torch.load(unbroken / "stages" / "supervised.th")["weights"]
+    name = "search.decoder.recurrent.weight"
+    assert torch.equal(weights_of(tmp_path)[f"parser.{name}"], supervised[f"part.{name}"])
+    assert (tmp_path / "model.tar.gz").exists()
+
+
+def test_the_seed_is_one_setting(tmp_path, unbroken):
+    train(tmp_path, {**TINY, "data_loader.seed": 2})
+    assert not same_weights(tmp_path, unbroken)
+
+
+def test_pretraining_is_taken_from_an_earlier_run_on_the_same_data(tmp_path, unbroken):
+    never = {f"trainer.stages.{stage}": {"max_epochs": 0} for stage in STAGES[:-1]}
+    settings = {**TINY, **never, "trainer.pretrained": str(unbroken)}
+    train(tmp_path / "same", settings)
+    assert same_weights(tmp_path / "same", unbroken)
+    with pytest.raises(InputError, match="trained with other data"):
+        train(tmp_path / "other", {**settings, "data_loader.labelled": 8})
+
+
+def test_the_supervised_objective_trains_the_same_parser_and_nothing_else(tmp_path, unbroken):
+    train(tmp_path, {**TINY, "trainer.objective": "supervised"})
+    assert list(history_of(tmp_path)) == ["supervised"]
+    losses = [history_of(run)["supervised"][-1]["validation_loss"] for run in (tmp_path, unbroken)]
+    assert losses[0] == losses[1]
+
+
+def test_the_programs_of_unlabelled_utterances_change_no_weight(tmp_path):
+    rows, settings = read_jsonl(PAIRS), {**TINY, "data_loader.labelled": 6}
+    for name in ("real", "hidden"):
+        path = str(write_jsonl(tmp_path / f"{name}.jsonl", rows))
+        train(
+            tmp_path / name,
+            {**settings, "train_data_path.labelled": path, "train_data_path.unlabelled": path},
+        )
+        drawn = random.Random(1).sample(range(len(rows)), 6)
+        rows = [row if i in drawn else {**row, "program": "secret("} for i, row in enumerate(rows)]
+    assert same_weights(tmp_path / "real", tmp_path / "hidden")
+
+
+def test_a_bad_label_stops_training_before_it_starts_unless_it_is_to_be_skipped(tmp_path):
+    rows = [*read_jsonl(PAIRS), {"utterance": "broken", "program": "x = ("}]
+    settings = {**TINY, "train_data_path.labelled": str(write_jsonl(tmp_path / "a.jsonl", rows))}
+    with pytest.raises(InputError, match=r"skip_bad_lines.*\n.*a.jsonl:13: not valid Python"):
+        train(tmp_path / "strict", settings)
+    assert not (tmp_path / "strict" / "stages").exists()
+    metrics = train(tmp_path / "lenient", {**settings, "data_loader.skip_bad_lines": True})
+    assert metrics["labelled"] == 12
+
+
+def test_steps_that_are_not_finite_are_skipped_and_too_many_stop_the_run(tmp_path, monkeypatch):
+    forward, factors = StructVae.forward, iter([1, torch.nan, 1, *[torch.inf] * 3])
+    monkeypatch.setattr(StructVae, "forward", lambda *given: forward(*given) * next(factors))
+    with pytest.raises(InputError, match="joint, epoch 2: the gradient was not finite in 3 steps"):
+        train(tmp_path, TINY)
+    (epoch,) = history_of(tmp_path)["joint"]
+    assert epoch["skipped_steps"] == 1 and epoch["validation_loss"] < 100
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"train_data_path.unlabelled": None}, "needs `train_data_path.unlabelled`"),
+        ({"trainer.stages.jiont": {}}, "no stage 'jiont'"),
+        ({"model.precision": "fp8"}, "precision is 'auto', 'fp32' or 'bf16'"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, settings, message):
+    with pytest.raises(InputError, match=message):
+        train(tmp_path, {**TINY, **settings})
