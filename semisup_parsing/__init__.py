@@ -1,4 +1,4 @@
-"""Semi-supervised semantic parsing: StructVAE and Learning from Executions, as an AllenNLP plugin."""
+"""Semi-supervised semantic parsing, as an AllenNLP plugin."""
 
 from os import PathLike
 from typing import TYPE_CHECKING

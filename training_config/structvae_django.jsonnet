@@ -6,6 +6,7 @@
     programs: 'django:programs',
   },
   validation_data_path: 'django:dev',
+  test_data_path: 'django:test',
   data_loader+: { labelled: 1000 },
 
   // Rare words must be unknown in training, or copying is never learnt.

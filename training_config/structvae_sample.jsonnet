@@ -2,6 +2,7 @@
 (import 'structvae.libsonnet')('python') + {
   train_data_path: { labelled: 'sample:train', unlabelled: 'sample:unlabelled' },
   validation_data_path: 'sample:dev',
+  test_data_path: 'sample:test',
   vocabulary: { min_count: { words: 4, primitives: 3, program_tokens: 3 } },
   model+: { parser+: { max_steps: 40 } },
   trainer+: {

@@ -105,3 +105,26 @@ class Django(BuiltInSet):
         annotated = tuple(f"django/{package}/" for package in self.annotated_packages)
         files = source_files(self.source.path(), ".py")
         return (file for file in files if not file.name.startswith(annotated))
+
+
+@BuiltInSet.register("atis")
+class Atis(BuiltInSet):
+    """
+    Questions about flights (Hemphill et al., 1990; Dahl et al., 1994), with the logical forms of
+    Zettlemoyer and Collins (2007), as preprocessed by Dong and Lapata (2016).
+    """
+
+    _FOLDER = (
+        "https://raw.githubusercontent.com/thu-spmi/seq2seq-JAE/"
+        "debbc213194af5b9e9d4c409d07d5326b6bc4ad8/data"
+    )
+    _SHA256 = {
+        "train": "e61312648b6ab271a50e1b82005881ef2eacc0891d0e4c65f40f4970fc780ddf",
+        "dev": "6c1f718eb09d93b30a516c3e553d6ff8a9fa1c6db3d790e0f5fd75837ae5323c",
+        "test": "4bbd7dc0029d7cb75e2df65aca5358fcf8287473da6e843d7a5f1eec5aa5d9d4",
+    }
+
+    def records(self, split: str) -> Iterator[Record]:
+        name = f"atis/{split}.txt"
+        file = RemoteFile(name, f"{self._FOLDER}/{name}", self._SHA256[split])
+        return read_table(file.path(), PAIR_COLUMNS)

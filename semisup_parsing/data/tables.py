@@ -96,7 +96,7 @@ def _records(
             found["utterance"] = found["utterance"].lstrip()
         error = None
         if any(cells[width:]):
-            error = f"the row has {len(cells)} cells, not {width}; quote a cell that holds the separator"
+            error = f"the row has {len(cells)} cells, not {width}; check its separators"
         elif missing := [role for role in places if role not in found]:
             error = f"the row has no {missing[0]}; check its separator, or add a header"
         yield Record(f"{path}:{number}", **found, error=error)

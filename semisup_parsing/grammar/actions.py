@@ -51,8 +51,8 @@ def tree_to_actions(
             actions.append(Reduce())
 
     def add_value(field: Field, value: Child) -> None:
-        if field.type in grammar.primitives:
-            if not (isinstance(value, str) and grammar.primitives[field.type].accepts(value)):
+        if isinstance(value, str) and field.type in grammar.token_types:
+            if not grammar.primitives[grammar.token_types[field.type]].accepts(value):
                 raise ProgramError(f"{value!r} is not a valid {field.type}")
             actions.append(GenToken(value))
             return

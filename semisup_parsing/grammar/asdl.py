@@ -7,7 +7,8 @@ Reads the Abstract Syntax Description Language (Wang et al., 1997):
     atom      = Name(identifier id) | List(expr* items)
 
 Two things are added to it: `+` marks a field with one or more values, and a type's name as an
-alternative, like `atom` above, stands for all the constructors of that type.
+alternative, like `atom` above, stands for all the constructors of that type, or for a bare token if
+that type is primitive.
 """
 
 import re
@@ -34,8 +35,10 @@ def parse_asdl(text: str, primitives: Mapping[str, Primitive]) -> Grammar:
                     raise GrammarError(f"the constructor '{each.name}' is defined twice")
                 _check_fields(each, rules, primitives)
 
-    composites = {name: _choices(name, rules) for name in rules}
-    return Grammar(Field("root", next(iter(rules))), composites, primitives)
+    choices = {name: _choices(name, rules, primitives) for name in rules}
+    composites = {name: constructors for name, (constructors, _) in choices.items()}
+    included = {name: types[0] for name, (_, types) in choices.items() if types}
+    return Grammar(Field("root", next(iter(rules))), composites, primitives, included)
 
 
 _Rules = dict[str, list[Constructor | str]]
@@ -55,18 +58,23 @@ def _check_fields(owner: Constructor, rules: _Rules, primitives: Mapping[str, Pr
             )
 
 
-def _choices(name: str, rules: _Rules) -> tuple[Constructor, ...]:
-    """The constructors of a type, with those of the types that it includes."""
-    included, choices = [name], []
+def _choices(
+    name: str, rules: _Rules, primitives: Mapping[str, Primitive]
+) -> tuple[list[Constructor], list[str]]:
+    """The constructors of a type and of the types that it includes, and the primitive among them."""
+    included, constructors = [name], []
     for type_name in included:
-        if type_name not in rules:
+        if type_name not in rules and type_name not in primitives:
             raise GrammarError(f"'{name}' includes '{type_name}', which has no rule")
-        for each in rules[type_name]:
+        for each in rules.get(type_name, ()):
             if isinstance(each, Constructor):
-                choices.append(each)
+                constructors.append(each)
             elif each not in included:
                 included.append(each)
-    return tuple(choices)
+    token_types = [each for each in included if each in primitives]
+    if len(token_types) > 1 or any(primitives[each].multi_token for each in token_types):
+        raise GrammarError(f"'{name}' may include one primitive type at most, of single tokens")
+    return constructors, token_types
 
 
 class _Reader:

@@ -1,5 +1,6 @@
 """Types, constructors and fields: what an ASDL text describes."""
 
+import dataclasses
 import enum
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,6 +56,13 @@ class Grammar:
     root: Field
     composites: Mapping[str, Sequence[Constructor]]
     primitives: Mapping[str, Primitive]
+    included_primitives: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """For each composite type whose value may also be a bare token, that token's type."""
+
+    @cached_property
+    def token_types(self) -> dict[str, str]:
+        """For each type of field that takes tokens, their primitive type."""
+        return {**{name: name for name in self.primitives}, **self.included_primitives}
 
     @cached_property
     def constructors(self) -> dict[str, Constructor]:
@@ -63,7 +71,8 @@ class Grammar:
     @cached_property
     def constructor_names(self) -> dict[str, set[str]]:
         """The constructors that can fill a field, by the field's type."""
-        return {name: {each.name for each in choices} for name, choices in self.composites.items()}
+        names = {name: {each.name for each in types} for name, types in self.composites.items()}
+        return {**{name: set() for name in self.primitives}, **names}
 
     @cached_property
     def multi_token_types(self) -> frozenset[str]:

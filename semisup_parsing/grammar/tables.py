@@ -47,7 +47,7 @@ class GrammarTables:
         self.first_token = REDUCE + 1 + len(self.constructor_ids)
 
         # Reduce does nothing at DONE, so that a finished derivation can wait for the others.
-        self.slots = [Slot(grammar.root, REDUCE, {REDUCE: Move(DONE, DONE)})]
+        self.slots = [Slot(Field("done", ""), REDUCE, {REDUCE: Move(DONE, DONE)})]
         spans = {REDUCE: self._add_slots(REDUCE, (grammar.root,))}
         for name, action in self.constructor_ids.items():
             spans[action] = self._add_slots(action, grammar.constructors[name].fields)
@@ -76,13 +76,12 @@ class GrammarTables:
         last = first + (field.cardinality is Cardinality.ONE_OR_MORE)
         resume = last if field.repeats or multi_token else following
 
-        if field.type in self.grammar.primitives:
+        moves = {}
+        if field.type in self.grammar.token_types:
             moves = {GENERATE: Move(DONE, resume), COPY: Move(DONE, resume)}
-        else:
-            choices = (
-                self.constructor_ids[each.name] for each in self.grammar.composites[field.type]
-            )
-            moves = {action: Move(self._first_slot[action], resume) for action in choices}
+        for constructor in self.grammar.composites.get(field.type, ()):
+            action = self.constructor_ids[constructor.name]
+            moves[action] = Move(self._first_slot[action], resume)
         self.slots[first].moves.update(moves)
         self.slots[last].moves.update(moves)
         if multi_token or field.cardinality is not Cardinality.SINGLE:
@@ -98,12 +97,13 @@ class GrammarTables:
                     if (total := 1 + steps[child] + steps[resume]) < steps[index]:
                         steps[index], changed = total, True
 
+        finite = {
+            n for n, c in self.constructor_ids.items() if steps[self._first_slot[c]] < math.inf
+        }
         endless = [
             name
-            for name, choices in self.grammar.composites.items()
-            if all(
-                math.isinf(steps[self._first_slot[self.constructor_ids[c.name]]]) for c in choices
-            )
+            for name, constructors in self.grammar.constructor_names.items()
+            if not (constructors & finite or name in self.grammar.token_types)
         ]
         if endless:
             raise GrammarError(

@@ -1,6 +1,6 @@
 """The interface of a program language, and the utterances and programs that it reads."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,7 +25,7 @@ class Utterance:
 
     @property
     def words(self) -> list[str]:
-        return [token.literal.lower() for token in self.tokens]
+        return [token.word for token in self.tokens]
 
 
 @dataclass
@@ -68,6 +68,10 @@ class Language(Registrable):
     def tokenize_program(self, text: str) -> list[Token]:
         """The sequence that the prior and the reconstructor read."""
         return tokenize(text)
+
+    def join_tokens(self, tokens: Sequence[str]) -> str:
+        """The inverse of `tokenize_program`, for the texts of tokens that a model has written."""
+        return " ".join(tokens)
 
     def is_correct(self, predicted: Program, gold: Program) -> bool:
         """The measure behind `accuracy`."""

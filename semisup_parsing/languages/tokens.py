@@ -33,6 +33,8 @@ class Token(NamedTuple):
     literal: str
     """What a copy of it holds: for a quoted string, the text between the quotes."""
     shape: Shape
+    word: str
+    """What a vocabulary of words knows it by."""
 
 
 # These scripts have no spaces between words, so each character is a token.
@@ -63,8 +65,12 @@ def tokenize(text: str) -> list[Token]:
 @lru_cache(maxsize=1 << 16)
 def token_of(text: str) -> Token:
     if quoted := _BETWEEN_QUOTES.fullmatch(text):
-        return Token(text, quoted[1], Shape.QUOTED)
-    return Token(text, text, _shape(text))
+        return token_with(text, quoted[1], Shape.QUOTED)
+    return token_with(text, text, _shape(text))
+
+
+def token_with(text: str, literal: str, shape: Shape) -> Token:
+    return Token(text, literal, shape, literal.lower().replace("’", "'"))
 
 
 def _shape(text: str) -> Shape:

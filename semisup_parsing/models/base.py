@@ -1,6 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import torch
 from allennlp.models import Model
 from torch import Tensor
 
@@ -20,4 +21,4 @@ class LikelihoodModel(Model):
             raise InputError("\n".join(problems))
         if usable := [example for example in examples if not example.error]:
             return {"loss": -self.log_likelihoods(usable).mean()}
-        return {"loss": next(self.parameters()).new_zeros(())}
+        return {"loss": torch.zeros(())}

@@ -50,6 +50,11 @@ class CopyVocabulary:
             for token in tokens
         ]
 
+    def token_of(self, action: int, literals: Sequence[str]) -> str:
+        """The inverse of `actions`."""
+        token = action - self._first_action
+        return self.tokens[token] if token < self.unknown else literals[token - self.unknown - 1]
+
     def _source_ids(self, literals: Sequence[str]) -> dict[str, int]:
         ids: dict[str, int] = {}
         for copy_id, literal in enumerate(literals, start=self.unknown + 1):

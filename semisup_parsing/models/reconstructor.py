@@ -1,5 +1,6 @@
 """The reconstructor p(x|z): appendix B.2 of the StructVAE paper."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,9 +16,10 @@ from semisup_parsing.languages.language import Program, Utterance
 from semisup_parsing.models.base import LikelihoodModel
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.nn.decoder import Decoder
-from semisup_parsing.nn.encoder import Encoder
+from semisup_parsing.nn.encoder import Encoder, Source
 from semisup_parsing.nn.products import Precision
 from semisup_parsing.nn.scorer import score_derivations
+from semisup_parsing.nn.search import BeamSearch
 
 # With this grammar, the parser's decoder is a plain sequence decoder that stops on Reduce.
 _UTTERANCES = Grammar(
@@ -61,10 +63,29 @@ class Reconstructor(LikelihoodModel):
 
     def score(self, pairs: Sequence[tuple[Utterance, Program]]) -> Tensor:
         """log p(x|z) of each pair."""
-        sources, beams = [], []
-        for utterance, program in pairs:
-            ids = [self._program_tokens.get(token.text, 0) for token in program.tokens]
-            literals = [token.literal.lower() for token in program.tokens]
-            sources.append(self._words.source(ids, program.tokens, literals))
-            beams.append([[*self._words.actions(utterance.words, literals), REDUCE]])
+        sources = [self._source(program) for _, program in pairs]
+        beams = [
+            [[*self._words.actions(utterance.words, _words_of(program)), REDUCE]]
+            for utterance, program in pairs
+        ]
         return score_derivations(self.decoder, sources, beams)
+
+    def sample(self, programs: Sequence[Program], max_words: int = 100) -> list[str]:
+        """An utterance for each program. A word of the program is spelled as it is there."""
+        search = BeamSearch(self.decoder, max_words + 1).to(self.decoder.device)
+        derivations = search.sample(list(map(self._source, programs)))
+        utterances = []
+        for program, derivation in zip(programs, derivations, strict=True):
+            spelling = {token.word: token.text for token in program.tokens}
+            words = [self._words.token_of(action, _words_of(program)) for action in derivation[:-1]]
+            text = " ".join(spelling.get(word, word) for word in words)
+            utterances.append(re.sub(r" (\.) (?=\w)| ([,.:;?!])(?= |$)", r"\1\2", text))
+        return utterances
+
+    def _source(self, program: Program) -> Source:
+        ids = [self._program_tokens.get(token.text, 0) for token in program.tokens]
+        return self._words.source(ids, program.tokens, _words_of(program))
+
+
+def _words_of(program: Program) -> list[str]:
+    return [token.word for token in program.tokens]

@@ -15,8 +15,10 @@ from semisup_parsing.grammar import (
     Action,
     ApplyConstr,
     GenToken,
+    Grammar,
     GrammarTables,
     Reduce,
+    Tree,
     actions_to_tree,
     parse_asdl,
     tree_to_actions,
@@ -30,7 +32,7 @@ from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.models.metrics import ParsingMetrics
 from semisup_parsing.models.prediction import Candidate, Prediction
 from semisup_parsing.nn.decoder import Decoder
-from semisup_parsing.nn.encoder import Encoder, Source
+from semisup_parsing.nn.encoder import Encoder, Source, SourceBatch
 from semisup_parsing.nn.forest import Derivation
 from semisup_parsing.nn.products import Precision
 from semisup_parsing.nn.scorer import score_derivations
@@ -68,16 +70,10 @@ class TransitionParser(LikelihoodModel):
         self.beam_size = _checked(beam_size)
         self._metrics = ParsingMetrics(language)
 
-        # The vocabulary is saved in the archive, so the grammar that the weights belong to is too.
-        if not lexicon.tokens_in(vocab, lexicon.GRAMMAR):
-            lexicon.add(vocab, lexicon.GRAMMAR, [language.asdl])
-            lexicon.add(
-                vocab, lexicon.PRIMITIVES, (p.example for p in language.primitives.values())
-            )
-        asdl = "\n".join(lexicon.tokens_in(vocab, lexicon.GRAMMAR))
-        self._tables = GrammarTables(parse_asdl(asdl, language.primitives))
+        grammar, tokens = self._grammar_and_tokens()
+        self._tables = GrammarTables(grammar)
         self._words = lexicon.ids_in(vocab, lexicon.WORDS)
-        self._tokens = CopyVocabulary(lexicon.tokens_in(vocab, lexicon.PRIMITIVES), self._tables)
+        self._tokens = CopyVocabulary(tokens, self._tables)
 
         self._actions: dict[int, Action] = {REDUCE: Reduce()}
         for name, action in self._tables.constructor_ids.items():
@@ -97,6 +93,28 @@ class TransitionParser(LikelihoodModel):
             precision=Precision(precision),
         )
         self.search = BeamSearch(decoder, max_steps)
+
+    def _grammar_and_tokens(self) -> tuple[Grammar, list[str]]:
+        """The grammar to follow, and the tokens that can be generated."""
+        vocab, language = self.vocab, self.language
+        # The vocabulary is saved in the archive, so the grammar that the weights belong to is too.
+        if not lexicon.tokens_in(vocab, lexicon.GRAMMAR):
+            lexicon.add(vocab, lexicon.GRAMMAR, [language.asdl])
+            lexicon.add(
+                vocab, lexicon.PRIMITIVES, (p.example for p in language.primitives.values())
+            )
+        asdl = "\n".join(lexicon.tokens_in(vocab, lexicon.GRAMMAR))
+        return parse_asdl(asdl, language.primitives), lexicon.tokens_in(vocab, lexicon.PRIMITIVES)
+
+    def _tree_of(self, program: Program) -> Tree:
+        return program.tree
+
+    def _text_of(self, tree: Tree) -> str:
+        return self.language.unparse(tree)
+
+    def _literals(self, utterance: Utterance) -> list[str]:
+        """What copying each of its tokens gives."""
+        return utterance.literals
 
     def forward(self, examples: Sequence[Example]) -> dict[str, Any]:
         output = super().forward(examples)
@@ -121,11 +139,17 @@ class TransitionParser(LikelihoodModel):
         """log q(z|x) of each utterance's derivations, flattened."""
         return score_derivations(self.search.decoder, list(map(self._source, utterances)), beams)
 
+    def summaries(self, utterances: Sequence[Utterance]) -> Tensor:
+        """The encoder's last states. Shape: (utterances, hidden_size)."""
+        decoder = self.search.decoder
+        batch = SourceBatch.of(list(map(self._source, utterances)), decoder.device)
+        return decoder.encoder(batch, decoder.product_dtype)[1].float()
+
     def derive(self, utterance: Utterance, program: Program) -> Derivation:
         """The actions of `program`. A token that can be neither generated nor copied is unknown."""
-        literals = utterance.literals
+        literals = self._literals(utterance)
         actions = tree_to_actions(
-            self._tables.grammar, program.tree, lambda v: split_value(v, literals)
+            self._tables.grammar, self._tree_of(program), lambda v: split_value(v, literals)
         )
         tokens = (action.token for action in actions if isinstance(action, GenToken))
         token_ids = iter(self._tokens.actions(tokens, literals))
@@ -154,20 +178,18 @@ class TransitionParser(LikelihoodModel):
 
     def _source(self, utterance: Utterance) -> Source:
         words = [self._words.get(word, 0) for word in utterance.words]
-        return self._tokens.source(words, utterance.tokens, utterance.literals)
+        return self._tokens.source(words, utterance.tokens, self._literals(utterance))
 
     def _distinct_programs(
         self, utterance: Utterance, found: Iterable[Found], count: int
     ) -> list[Candidate]:
         known, grammar = self._actions.get, self._tables.grammar
-        first_copy = self._tables.first_token + self._tokens.unknown + 1
+        literals = self._literals(utterance)
         by_text: dict[str, Candidate] = {}
         for score, derivation in found:
-            actions = [
-                known(a) or GenToken(utterance.tokens[a - first_copy].literal) for a in derivation
-            ]
+            actions = [known(a) or GenToken(self._tokens.token_of(a, literals)) for a in derivation]
             try:
-                text = self.language.unparse(actions_to_tree(grammar, actions))
+                text = self._text_of(actions_to_tree(grammar, actions))
             except (ProgramError, RecursionError):
                 continue
             if text not in by_text:

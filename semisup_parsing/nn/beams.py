@@ -30,7 +30,7 @@ class SearchWeights:
     """The decoder's parameters in the form that a step uses, with embeddings already projected."""
 
     def __init__(self, decoder: Decoder) -> None:
-        self.dtype, device = decoder.product_dtype, decoder.device
+        self.dtype = decoder.product_dtype
         self.parent_feeding = decoder.parent_feeding
         self.first_token, self.unknown_token = decoder.tables.first_token, decoder.unknown_token
         self.choices, self.slot_types = decoder.legal.choices, decoder.legal.slot_types
@@ -51,6 +51,9 @@ class SearchWeights:
 class Beams:
     """A search in progress. In the shapes, `seats` is `sources * beam_size`."""
 
+    slots: Tensor
+    active: Tensor
+
     def __init__(
         self,
         weights: SearchWeights,
@@ -59,7 +62,9 @@ class Beams:
         beam_size: int,
         max_steps: int,
         skip_idle: bool,
+        sampling: bool,
     ) -> None:
+        self.sampling = sampling
         self.weights, self.stacks, self.beam_size = weights, stacks, beam_size
         self.max_steps, self.skip_idle = max_steps, skip_idle
         self.trail = Trail()
@@ -161,6 +166,8 @@ class Beams:
         self.stacks.prune(choices, self.frames, step, self.max_steps)
 
         token_scores, token_actions = self._best_tokens(attentional, choices[:, :GATES])
+        if self.sampling:
+            choices -= _races(choices).log_()
         return (
             torch.cat([token_scores, choices[:, GATES:]], dim=1),
             torch.cat([token_actions, actions[:, GATES:]], dim=1),
@@ -184,6 +191,8 @@ class Beams:
             self.memory.copies[seating.pick(self.memory_rows), types],
         )
         probabilities[:, weights.unknown_token].zero_()
+        if self.sampling:
+            probabilities /= _races(probabilities)
         best, tokens = probabilities.topk(self.best_tokens)
         actions = seating.spread(tokens.add_(weights.first_token))
         return seating.spread(best).view(shape).log_(), actions.view(shape)
@@ -213,3 +222,8 @@ class Beams:
         seats = needed.shape[0]
         rows = needed.nonzero().squeeze(1) if self.skip_idle and seats > _FEW_SEATS else None
         return Seating(seats // self.beam_size, self.beam_size, rows)
+
+
+def _races(like: Tensor) -> Tensor:
+    """Noise such that the largest of probabilities / noise is a draw from those probabilities."""
+    return torch.empty_like(like).exponential_().clamp_(min=1e-20)

@@ -1,4 +1,4 @@
-"""One step of the decoder's recurrence: an LSTM cell, then attention. Search and scoring share it."""
+"""One step of the decoder, for search and scoring alike: an LSTM cell, then attention."""
 
 from typing import NamedTuple
 

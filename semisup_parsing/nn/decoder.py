@@ -19,7 +19,7 @@ class Memory(NamedTuple):
     """All that the decoder needs of a batch of sources."""
 
     projected: Tensor
-    """Shape: (sources, length, 3 * hidden_size). Attention's keys and values, the pointer's keys."""
+    """Shape: (sources, length, 3 * hidden_size). Keys, values and the pointer's keys."""
     padding: Tensor
     """Shape: (sources, 1, length). 0 at tokens and -inf past the end."""
     copies: Tensor

@@ -53,7 +53,7 @@ class Forest:
 
     @classmethod
     def of(cls, decoder: Decoder, beams: Sequence[Sequence[Derivation]]) -> "Forest":
-        """`beams` has the derivations of each source. Sources with longer ones should come first."""
+        """`beams` has the derivations of each source. Sources with longer ones go first."""
         node_rows, step_rows = _grow(decoder, beams)
         nodes = numpy.array(node_rows, dtype=numpy.int64).reshape(-1, 6).T
         steps = numpy.array(step_rows, dtype=numpy.int64).reshape(-1, 4).T.copy()

@@ -71,3 +71,22 @@ class LstmLanguageModel(nn.Module):
         ).float()
         losses = functional.cross_entropy(logits, tokens[positions + 1, owners], reduction="none")
         return losses.new_zeros(len(sequences)).index_add(0, owners, -losses)
+
+    @torch.no_grad()
+    def sample(self, count: int, max_length: int) -> list[list[int]]:
+        """A sequence that has not ended after `max_length` tokens is cut there."""
+        device = self.output.weight.device
+        sequences: list[list[int]] = [[] for _ in range(count)]
+        rows = torch.arange(count, device=device)
+        tokens, state = torch.full_like(rows, self.boundary), None
+        for _ in range(max_length):
+            hidden, state = self.lstm(self.embedding(tokens).unsqueeze(0), state)
+            tokens = self.output(hidden[0]).softmax(1).multinomial(1).squeeze(1)
+            going_on = tokens != self.boundary
+            rows, tokens = rows[going_on], tokens[going_on]
+            state = tuple(each[:, going_on] for each in state)
+            if not len(rows):
+                break
+            for row, token in zip(rows.tolist(), tokens.tolist(), strict=True):
+                sequences[row].append(token)
+        return sequences

@@ -45,6 +45,9 @@ class LegalActions(nn.Module):
             [0.0 if action in slot.moves else -math.inf for action in row]
             for slot, row in zip(slots, rows, strict=True)
         ]
+        type_numbers = {
+            name: primitives.index(kind) for name, kind in tables.grammar.token_types.items()
+        }
         width = max(map(len, rows))
         buffers = {
             "choices": [row + [GENERATE] * (width - len(row)) for row in rows],
@@ -53,10 +56,7 @@ class LegalActions(nn.Module):
                 [0.0 if types >> bit & 1 else -math.inf for types in token_types] + [0.0]
                 for bit in range(max(len(primitives), 1))
             ],
-            "slot_types": [
-                primitives.index(slot.field.type) if GENERATE in slot.moves else -1
-                for slot in slots
-            ],
+            "slot_types": [type_numbers.get(slot.field.type, -1) for slot in slots],
         }
         for name, values in buffers.items():
             self.register_buffer(name, torch.tensor(values), persistent=False)

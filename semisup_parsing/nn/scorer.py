@@ -28,7 +28,7 @@ def score_derivations(
     so their probabilities sum to at most 1 in training too.
     """
     ends = [0, *accumulate(map(len, beams))]
-    scores, places = [], []
+    scores, places = [], list[int]()
     for group in length_groups(list(map(len, sources)), _PASS_OVERHEAD):
         # With the deepest trees first, each level attends to a prefix of the sources.
         group.sort(key=lambda index: -max(map(len, beams[index])))

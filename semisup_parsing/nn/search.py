@@ -50,27 +50,40 @@ class BeamSearch(nn.Module):
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_prepared": None}  # packed weights cannot be copied
 
-    @torch.inference_mode()
     def forward(self, sources: Sequence[Source], beam_size: int) -> list[Iterator[Found]]:
         """
         For each source, the derivations that were finished in its beam, best first. There are at
         least `beam_size`, if the language has as many. Call it in evaluation mode.
         """
+        return self._in_groups(sources, beam_size, sampling=False)
+
+    def sample(self, sources: Sequence[Source]) -> list[list[int]]:
+        """One derivation for each source, with each action drawn by its probability."""
+        return [next(found).derivation for found in self._in_groups(sources, 1, sampling=True)]
+
+    @torch.inference_mode()
+    def _in_groups(
+        self, sources: Sequence[Source], beam_size: int, sampling: bool
+    ) -> list[Iterator[Found]]:
         overhead, most_seats = _CPU_LIMITS if self.decoder.device.type == "cpu" else _GPU_LIMITS
         results: dict[int, Iterator[Found]] = {}
         for group in length_groups(list(map(len, sources)), overhead):
             parts = math.ceil(len(group) * beam_size / most_seats)
             size = math.ceil(len(group) / parts)
             for part in (group[start : start + size] for start in range(0, len(group), size)):
-                found = self._search([sources[index] for index in part], beam_size)
+                found = self._search([sources[index] for index in part], beam_size, sampling)
                 results.update(zip(part, found, strict=True))
         return [results[index] for index in range(len(sources))]
 
-    def _search(self, sources: Sequence[Source], beam_size: int) -> list[Iterator[Found]]:
+    def _search(
+        self, sources: Sequence[Source], beam_size: int, sampling: bool
+    ) -> list[Iterator[Found]]:
         device = self.decoder.device
         skip_idle = device.type == "cpu" if self.skip_idle is None else self.skip_idle
         memory = self.decoder.encode(SourceBatch.of(sources, device))
-        beams = Beams(self._weights(), self.stacks, memory, beam_size, self.max_steps, skip_idle)
+        beams = Beams(
+            self._weights(), self.stacks, memory, beam_size, self.max_steps, skip_idle, sampling
+        )
         for step in range(1, self.max_steps + 1):
             beams.advance(step)
             if (skip_idle or step % _STEPS_BETWEEN_SYNCS == 0) and not beams.drop_finished():

@@ -35,7 +35,7 @@ class Trail:
         ends = ends[numpy.lexsort((-scores[ends], sources[ends]))]
         bounds = numpy.searchsorted(sources[ends], numpy.arange(source_count + 1)).tolist()
         results = list(zip(ends.tolist(), scores[ends].tolist(), strict=True))
-        previous_rows, action_ids = memoryview(previous - 1), memoryview(actions)
+        previous_rows, action_ids = (previous - 1).data, actions.data
 
         def spell(result: tuple[int, float]) -> Found:
             row, score = result

@@ -1,9 +1,12 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from typing import Any
 
 import torch
-from allennlp.common import Registrable
+from allennlp.common import Params, Registrable
 from torch import Tensor
 
+from semisup_parsing.data.examples import Example
 from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 
@@ -19,11 +22,34 @@ class Objective(torch.nn.Module, Registrable):
     consults: tuple[str, ...] = ()
     """The parts that are trained before the joint stage and frozen in it."""
 
-    def prepare(self, model: SemiSupervisedParser, batches: Iterator[Sequence[Utterance]]) -> None:
-        """Called once, on the pre-trained model, with one epoch's unlabelled batches."""
+    @classmethod
+    def of_config(cls, config: Mapping[str, Any]) -> "Objective":
+        """The untrained objective of a whole config. Under any other trainer, it is supervised."""
+        settings = deepcopy(config["trainer"].get("objective", "supervised"))
+        return cls.from_params(
+            Params({"type": settings} if isinstance(settings, str) else settings)
+        )
+
+    @property
+    def needs(self) -> set[str]:
+        """The parts that must be pre-trained."""
+        return {"parser", *self.trains, *self.consults}
+
+    def prepare(
+        self,
+        model: SemiSupervisedParser,
+        labelled: Sequence[Example],
+        batches: Iterator[Sequence[Utterance]],
+    ) -> None:
+        """Called on the pre-trained model, with one epoch's unlabelled `batches`."""
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         raise NotImplementedError
+
+    @staticmethod
+    def no_loss(model: SemiSupervisedParser) -> Tensor:
+        """For a batch with nothing to learn from."""
+        return next(model.parameters()).new_zeros(())
 
 
 @Objective.register("supervised")

@@ -5,25 +5,34 @@ import torch
 from torch import Tensor
 
 from semisup_parsing.languages.language import Utterance
+from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 
 
 class Samples:
     """
-    The parser's beams for a batch of utterances. They are found without dropout or gradient, and
-    scored with both when a score is first asked for. The shape of each score is (samples,).
+    Programs for a batch of utterances. They were found without dropout or gradient, and are scored
+    with both when a score is first asked for. The shape of each score is (samples,).
     """
 
     def __init__(
-        self, model: SemiSupervisedParser, utterances: Sequence[Utterance], beam_size: int
+        self,
+        model: SemiSupervisedParser,
+        utterances: Sequence[Utterance],
+        beams: Sequence[Sequence[Candidate]],
     ) -> None:
         self.model = model
-        beams = model.parser.parse(utterances, beam_size)
         self.utterances = [each for each, beam in zip(utterances, beams, strict=True) if beam]
         self.beams = [beam for beam in beams if beam]
         self.programs = [candidate.program for beam in self.beams for candidate in beam]
         self.owners = [index for index, beam in enumerate(self.beams) for _ in beam]
         """The index of each sample's utterance."""
+
+    @classmethod
+    def search(
+        cls, model: SemiSupervisedParser, utterances: Sequence[Utterance], beam_size: int
+    ) -> "Samples":
+        return cls(model, utterances, model.parser.parse(utterances, beam_size))
 
     def __len__(self) -> int:
         return len(self.programs)

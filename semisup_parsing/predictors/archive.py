@@ -2,7 +2,7 @@ import tarfile
 from os import PathLike
 from pathlib import Path, PurePosixPath
 
-from allennlp.models import load_archive
+from allennlp.models.archival import Archive, get_weights_path, load_archive
 from allennlp.predictors import Predictor
 
 from semisup_parsing.errors import InputError
@@ -10,10 +10,19 @@ from semisup_parsing.predictors.predictor import ParserPredictor
 
 
 def load_predictor(archive: str | PathLike[str], cuda_device: int = -1) -> ParserPredictor:
+    return Predictor.from_archive(open_archive(archive, cuda_device))
+
+
+def open_archive(archive: str | PathLike[str], cuda_device: int = -1) -> Archive:
+    """From `model.tar.gz`, or from the folder of a finished run. The model is ready to predict."""
     path = Path(archive)
     if not path.is_dir():
         _check_members(path)
-    return Predictor.from_archive(load_archive(path, cuda_device))
+    elif not Path(get_weights_path(path)).exists():
+        raise InputError(f"{path} is not the folder of a finished run")
+    opened = load_archive(path, cuda_device)
+    opened.model.eval()
+    return opened
 
 
 def _check_members(path: Path) -> None:

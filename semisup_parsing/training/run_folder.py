@@ -1,7 +1,7 @@
 """
 What the trainer keeps in a run's folder:
 
-    stages/NAME.th             a finished stage: its best weights, its progress and what it was trained on
+    stages/NAME.th             a finished stage: its best weights and its progress
     stages/NAME.checkpoint.th  the stage under way, as of its last finished epoch
     history.json               the metrics of every epoch, by stage
     log/                       the same, for TensorBoard

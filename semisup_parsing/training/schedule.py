@@ -1,4 +1,4 @@
-"""When to keep the weights, when to go back to them with half the learning rate, and when to stop."""
+"""When to keep the weights, when to reload them and halve the learning rate, and when to stop."""
 
 import enum
 from dataclasses import dataclass, field

@@ -40,18 +40,21 @@ class StageLoop:
         self.progress = Progress()
         self.best: dict[str, Any] = {}
         """The weights and the optimizer's state at the best epoch."""
-        self._parameters = list(stage.trained.parameters())
-        self._clipped = [list(part.parameters()) for part in stage.trained.values()]
-        self._optimizer = torch.optim.Adam(self._parameters, **_FUSED_ADAM)  # type: ignore[arg-type]
 
     def run(self) -> Progress:
         """Leaves the stage's parts with their best weights."""
+        if not self.begin():
+            self.progress.best_metrics = validate(self.stage.judged, self.dev)
+            return self.progress
+
         if checkpoint := self.folder.checkpoint(self.stage.name):
             self.progress, self.best = Progress(**checkpoint["progress"]), checkpoint["best"]
             self._restore(checkpoint["current"])
             logger.info("%s: going on after epoch %d", self.stage.name, self.progress.epoch)
-        else:
-            self._begin()
+        elif isinstance(self.stage, Joint):
+            # The pre-trained weights are the ones to beat, so the stage cannot end worse on dev.
+            self.progress.best_metrics = validate(self.stage.judged, self.dev)
+            self.progress.best_score = _score(self.progress.best_metrics)
 
         while not self.schedule.is_over(self.progress):
             self._epoch()
@@ -63,17 +66,20 @@ class StageLoop:
     def restore_best(self) -> None:
         self._restore(self.best)
 
-    def _begin(self) -> None:
+    def begin(self) -> bool:
+        """Sets the starting weights, and returns whether there are any to train."""
         self.stage.trained.train()
         self.stage.begin(self._seeded("start"))
-        processes.share_weights(self.stage.trained)
-        self.best = deepcopy(self._state())
-        if isinstance(self.stage, Joint):
-            # The pre-trained weights are the ones to beat, so the stage cannot end worse on dev.
-            self.progress.best_metrics = validate(self.stage.judged, self.dev)
-            self.progress.best_score = _score(self.progress.best_metrics)
+        self._parameters = list(self.stage.trained.parameters())
+        if self._parameters:
+            processes.share_weights(self.stage.trained)
+            self._clipped = [list(part.parameters()) for part in self.stage.trained.values()]
+            self._optimizer = torch.optim.Adam(self._parameters, **_FUSED_ADAM)  # type: ignore[arg-type]
+            self.best = deepcopy(self._state())
+        return bool(self._parameters)
 
     def _epoch(self) -> None:
+        started = time.perf_counter()
         rate = self._optimizer.param_groups[0]["lr"] = self.schedule.rate(self.progress)
         trained = self._train(self._seeded(self.progress.epoch))
         metrics = validate(self.stage.judged, self.dev)
@@ -86,6 +92,7 @@ class StageLoop:
 
         validated = {f"validation_{name}": value for name, value in metrics.items()}
         row = {"epoch": self.progress.epoch, "learning_rate": rate, **trained, **validated}
+        row["seconds"] = time.perf_counter() - started
         self.progress.history.append(row)
         self.folder.log(self.stage.name, self.progress.history)
         logger.info("%s: %s", self.stage.name, ", ".join(f"{k} {v:.4g}" for k, v in row.items()))

@@ -30,7 +30,7 @@ class Stage:
     """The model whose result on dev decides which epoch is best."""
 
     def begin(self, rng: random.Random) -> None:
-        """Sets the starting weights."""
+        """Sets the starting weights. It is called again, with the same result, on recovery."""
         raise NotImplementedError
 
     def batches(self, rng: random.Random) -> Sequence[Any]:
@@ -61,6 +61,17 @@ class Pretraining(Stage):
         return self.judged(batch)["loss"]
 
 
+class Counting(Stage):
+    """Fits a part that has no parameters, such as an n-gram model. It takes no epochs."""
+
+    def __init__(self, name: str, part: Model, examples: Sequence[Example]) -> None:
+        self.name, self.judged, self._examples = name, part, examples
+        self.trained = nn.ModuleDict({"part": part})
+
+    def begin(self, rng: random.Random) -> None:
+        self.judged.fit(self._examples)
+
+
 class Joint(Stage):
     """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
 
@@ -76,7 +87,7 @@ class Joint(Stage):
 
     def begin(self, rng: random.Random) -> None:
         batches = (self._utterances(texts) for _, texts in self.batches(rng))
-        self._objective.prepare(self._model, batches)
+        self._objective.prepare(self._model, self._data.labelled, batches)
 
     def batches(self, rng: random.Random) -> list[tuple[list[Example], list[str]]]:
         data = self._data
@@ -96,7 +107,7 @@ def plan_stages(
     model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader
 ) -> Iterator[Stage]:
     """The stages that `objective` needs, in order."""
-    needed = {*objective.trains, *objective.consults}
+    needed = objective.needs
     if missing := sorted(name for name in needed if getattr(model, name) is None):
         raise InputError(f"this objective needs `model.{missing[0]}`")
     if objective.trains and not data.unlabelled:
@@ -108,15 +119,21 @@ def plan_stages(
     def pairs(rng: random.Random) -> list[list[Example]]:
         return data.batches(data.labelled, data.batch_size, rng)
 
+    def text_batches(examples: list[Example], rng: random.Random) -> list[list[Example]]:
+        # Large batches are faster, but a small corpus needs its steps.
+        size = min(max(len(examples) // 100, data.batch_size), _LANGUAGE_MODEL_BATCH_SIZE)
+        return data.batches(examples, size, rng)
+
     def programs(rng: random.Random) -> list[list[Example]]:
-        examples = _one_epoch([*data.programs, *data.labelled], rng)
-        return data.batches(examples, _LANGUAGE_MODEL_BATCH_SIZE, rng)
+        return text_batches(_one_epoch(corpus, rng), rng)
 
     def utterances(rng: random.Random) -> list[list[Example]]:
-        examples = list(map(data.example_of, _one_epoch(data.unlabelled, rng)))
-        return data.batches(examples, _LANGUAGE_MODEL_BATCH_SIZE, rng)
+        return text_batches(list(map(data.example_of, _one_epoch(data.unlabelled, rng))), rng)
 
-    if "prior" in needed:
+    corpus = [*data.programs, *data.labelled]
+    if "prior" in needed and hasattr(model.prior, "fit"):
+        yield Counting("prior", model.prior, corpus)
+    elif "prior" in needed:
         yield Pretraining("prior", model.prior, programs)
     if "utterance_model" in needed:
         yield Pretraining("utterance_model", model.utterance_model, utterances)

@@ -1,7 +1,6 @@
 import hashlib
 import json
 import logging
-import time
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Optional
@@ -18,7 +17,7 @@ from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Schedule
 from semisup_parsing.training.stage_loop import StageLoop
-from semisup_parsing.training.stages import STAGE_NAMES, Pretraining, Stage, plan_stages
+from semisup_parsing.training.stages import STAGE_NAMES, Joint, Stage, plan_stages
 
 logger = logging.getLogger(__name__)
 
@@ -69,15 +68,16 @@ class SemiSupervisedTrainer(Trainer):
         self._has_parser = False
 
     def train(self) -> dict[str, Any]:
-        started = time.perf_counter()
         metrics: dict[str, Any] = {
             "labelled": len(self._data.labelled),
             "unlabelled": len(self._data.unlabelled),
+            "seconds": 0.0,
         }
         try:
             for stage in self._stages:
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
+                metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
                 for name, value in progress["best_metrics"].items():
                     metrics[f"{stage.name}_validation_{name}"] = value
                     if stage.judged is self.model.parser:
@@ -85,13 +85,13 @@ class SemiSupervisedTrainer(Trainer):
         finally:
             self._folder.close()
         self._folder.save(_WEIGHTS, self.model.state_dict())
-        return {**metrics, "seconds": time.perf_counter() - started}
+        return metrics
 
     def _complete(self, stage: Stage) -> dict[str, Any]:
         """Gives the stage's parts their best weights, by training or from a file."""
         self.model.eval()  # the parts that the stage does not train stay frozen
         result = self._folder.finished_stage(stage.name)
-        if not result and self._pretrained and isinstance(stage, Pretraining):
+        if not result and self._pretrained and not isinstance(stage, Joint):
             result = self._take_over(stage, self._pretrained)
         if result:
             if result["fingerprint"] != self._fingerprint:

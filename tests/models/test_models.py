@@ -29,9 +29,9 @@ def test_every_hypothesis_of_an_untrained_parser_is_python(seed, empty_vocabular
 
 def test_a_hypothesis_scores_as_its_program_does_when_it_is_the_label(trained):
     parser = semisup_parsing.load(trained)._parser
-    utterance = parser.language.utterance("append 'unseen words' to never_seen")
+    utterance = parser.language.utterance("split never_seen on 'unseen words'")
     best = parser.parse([utterance])[0][0]
-    assert best.program.text == "never_seen.append('unseen words')"
+    assert best.program.text == "never_seen.split('unseen words')"
     assert parser.derive(utterance, best.program) == best.derivation
     assert parser.score([utterance], [[best.derivation]]).item() == pytest.approx(
         best.score, abs=1e-4

@@ -12,7 +12,7 @@ def test_the_gradient_matches_a_plain_computation():
     utterances = [example.utterance for example in examples[:4]]
     objective = StructVae(weight=0.3, kl_weight=0.2, samples=3, signal_floor=-3.0)
     slope, intercept = objective.baseline.slope, objective.baseline.intercept
-    objective.prepare(model, iter([utterances]))
+    objective.prepare(model, [], iter([utterances]))
     intercept.data += 2.9  # puts some signals on each side of the floor
     groups = [list(part.parameters()) for part in (model.parser, model.reconstructor)]
     parameters = [*groups[0], *groups[1], slope, intercept]
@@ -52,9 +52,9 @@ def test_the_baseline_starts_at_the_least_squares_fit():
     model, examples = untrained()
     utterances = [example.utterance for example in examples]
     objective = StructVae()
-    objective.prepare(model, iter([utterances[:5], utterances[5:]]))
+    objective.prepare(model, [], iter([utterances[:5], utterances[5:]]))
     with torch.no_grad():
-        samples = Samples(model, utterances, 5)
+        samples = Samples.search(model, utterances, 5)
         scores = model.utterance_model.score(utterances)[samples.owners]
         expected = numpy.polyfit(scores, objective.raw_signals(samples), 1)
     fitted = [objective.baseline.slope.item(), objective.baseline.intercept.item()]

@@ -15,7 +15,7 @@ _UNSUPPORTED = {
     "TypeAlias": "`type` statements",
     "TemplateStr": "template strings",
 }
-_TARGETS = {
+_TARGETS: dict[type, dict[str, str]] = {
     ast.Store: {"Tuple": "TupleTarget", "List": "ListTarget", "Starred": "StarredTarget"},
     ast.Del: {"Tuple": "DeletedTuple", "List": "DeletedList"},
 }

@@ -3,7 +3,7 @@ import keyword
 import re
 import textwrap
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib import resources
 
 from semisup_parsing.errors import ProgramError
@@ -13,7 +13,7 @@ from semisup_parsing.languages.python.fragments import parse_fragment, parse_sou
 from semisup_parsing.languages.python.from_ast import FromAst
 from semisup_parsing.languages.python.printer import to_source
 from semisup_parsing.languages.python.to_ast import ToAst
-from semisup_parsing.languages.tokens import Shape, Token, token_of, tokenize
+from semisup_parsing.languages.tokens import Shape, Token, token_of, token_with, tokenize
 
 _NUMBER = re.compile(r"(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?j?|0x[0-9a-fA-F]+|0o[0-7]+")
 _ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|0(?![0-9]))""")
@@ -73,6 +73,9 @@ class Python(Language):
             tokens += [token_of("\n" + indent), *self.tokenize_utterance(line)]
         return tokens
 
+    def join_tokens(self, tokens: Sequence[str]) -> str:
+        return re.sub(r"(\n *) ", r"\1", " ".join(tokens))
+
     def programs_in(self, source: str) -> Iterator[str]:
         """Each simple statement and each header of a module, without its docstrings."""
         module = parse_source(source)
@@ -88,4 +91,4 @@ def _unescaped(token: Token) -> Token:
     if token.shape != Shape.QUOTED or token.text.startswith(("r", "br", "fr")):
         return token
     literal = _ESCAPE.sub(lambda escape: ast.literal_eval(f"'{escape[0]}'"), token.literal)
-    return token._replace(literal=literal)
+    return token_with(token.text, literal, token.shape)

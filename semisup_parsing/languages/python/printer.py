@@ -12,16 +12,15 @@ from semisup_parsing.errors import ProgramError
 class Verbatim(ast.expr):
     """Text that is printed as it is."""
 
-    _fields = ("text",)
-    text: str
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 class _Operand(ast.expr):
     """An expression that is put in parentheses if it binds less tightly than `precedence`."""
 
-    _fields = ("value", "precedence")
-    value: ast.expr
-    precedence: int
+    def __init__(self, value: ast.expr, precedence: int) -> None:
+        self.value, self.precedence = value, precedence
 
 
 def to_source(node: ast.AST) -> str:

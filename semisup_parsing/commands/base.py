@@ -1,0 +1,30 @@
+import argparse
+import logging
+
+from allennlp.commands import Subcommand
+from allennlp.common.checks import ConfigurationError
+
+from semisup_parsing.errors import InputError
+
+
+class Command(Subcommand):
+    """A subcommand, described by its docstring, that ends on a user's error with one message."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        raise NotImplementedError
+
+    def run(self, arguments: argparse.Namespace) -> None:
+        raise NotImplementedError
+
+    def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
+        subparser = parser.add_parser(self.name, help=self.__doc__, description=self.__doc__)
+        self.add_arguments(subparser)
+        subparser.set_defaults(func=self._run)
+        return subparser
+
+    def _run(self, arguments: argparse.Namespace) -> None:
+        logging.getLogger("allennlp.common.params").disabled = True  # a line for every setting
+        try:
+            self.run(arguments)
+        except (InputError, ConfigurationError, OSError) as error:
+            raise SystemExit(f"error: {error}") from None

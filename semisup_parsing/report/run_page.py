@@ -1,0 +1,78 @@
+"""What the page on one run shows."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from semisup_parsing.errors import InputError
+from semisup_parsing.objectives.objective import Objective
+from semisup_parsing.objectives.structvae import StructVae
+from semisup_parsing.predictors.archive import open_archive
+from semisup_parsing.report import plots
+from semisup_parsing.report.signals import signal_section
+from semisup_parsing.training.run_folder import RunFolder
+
+_ERRORS_SHOWN = 200
+_CURVES = {"validation_accuracy": "dev accuracy", "validation_oracle_accuracy": "gold in the beam"}
+
+
+def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
+    """`data_path` has the labelled pairs to analyse. By default it is the run's dev set."""
+    if not (folder / "history.json").exists():
+        raise InputError(f"{folder} is the folder of neither a run nor a sweep")
+    archive = open_archive(folder)
+    model, reader = archive.model, archive.validation_dataset_reader
+    data_path = data_path or archive.config["validation_data_path"]
+    examples = list(reader.examples(reader.records(data_path)))
+
+    errors = []
+    beams = model.parser.parse([example.utterance for example in examples])
+    for example, beam in zip(examples, beams, strict=True):
+        gold = example.program
+        if not (gold and beam and model.parser.language.is_correct(beam[0].program, gold)):
+            errors.append(
+                {
+                    "utterance": example.record.utterance,
+                    "predicted": beam[0].program.text if beam else "",
+                    "gold": gold.text if gold else example.problem,
+                }
+            )
+
+    objective, signals = Objective.of_config(archive.config.params), None
+    if isinstance(objective, StructVae) and (joint := RunFolder(folder).finished_stage("joint")):
+        own = {k: v for k, v in joint["weights"].items() if k.startswith("objective.")}
+        objective.load_state_dict({k.removeprefix("objective."): v for k, v in own.items()})
+        signals = signal_section(model, objective, examples)
+
+    metrics = folder / "metrics.json"
+    return {
+        "title": folder.resolve().name,
+        "data": data_path,
+        "metrics": json.loads(metrics.read_text("utf-8")) if metrics.exists() else {},
+        "examples": len(examples),
+        "error_count": len(errors),
+        "errors": errors[:_ERRORS_SHOWN],
+        "signals": signals,
+        **_curves(json.loads((folder / "history.json").read_text("utf-8"))),
+    }
+
+
+def _curves(history: dict[str, list[dict[str, float]]]) -> dict[str, Any]:
+    def column(name: str) -> dict[str, list[float]]:
+        stages = {
+            stage: [row[name] for row in rows if name in row] for stage, rows in history.items()
+        }
+        return {stage: values for stage, values in stages.items() if values}
+
+    training, dev = column("training_loss"), column("validation_loss")
+    return {
+        "curves": [
+            (label, plots.across_stages(stages, label))
+            for name, label in _CURVES.items()
+            if (stages := column(name))
+        ],
+        "losses": [
+            (stage, plots.by_epoch({"training": training[stage], "dev": dev[stage]}, "loss", stage))
+            for stage in training
+        ],
+    }

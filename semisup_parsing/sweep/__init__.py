@@ -1,0 +1,1 @@
+"""Trains and tests a grid of configs, on every core, and resumably."""
