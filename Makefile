@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := runs/demo
 
-.PHONY: install test lint demo benchmark
+.PHONY: install test lint demo
 
 install: $(VENV)/installed
 

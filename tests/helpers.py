@@ -81,7 +81,9 @@ TINY = {
 
 def train(folder, settings, *flags, config=SAMPLE_CONFIG):
     """Trains a small model, and returns the run's metrics."""
-    allennlp("train", config, "-s", folder, "-o", {**SMALL, **settings}, *flags)
+    replaced = tuple(f"{key}." for key in settings)
+    small = {key: value for key, value in SMALL.items() if not key.startswith(replaced)}
+    allennlp("train", config, "-s", folder, "-o", {**small, **settings}, *flags)
     return json.loads((folder / "metrics.json").read_text())
 
 

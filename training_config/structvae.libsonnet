@@ -1,4 +1,4 @@
-// StructVAE with the settings of the paper (Yin et al., 2018). docs/configuration.md has every key.
+// StructVAE (Yin et al., 2018), at the paper's model size. docs/configuration.md has every key.
 function(language) {
   dataset_reader: { type: 'pairs', language: language },
   datasets_for_vocab_creation: ['train'],
@@ -32,7 +32,7 @@ function(language) {
       utterance_model: by_loss { learning_rate: 3e-3, max_epochs: 5 },
       supervised: { patience: 5, reloads: 5 },
       reconstructor: by_loss { patience: 2 },
-      joint: { patience: 5, reloads: 5 },
+      joint: { learning_rate: 5e-4, patience: 4, reloads: 3, max_epochs: 25 },
     },
   },
 }

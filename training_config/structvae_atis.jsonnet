@@ -6,5 +6,10 @@
   data_loader+: { labelled: 500 },
   vocabulary: { min_count: { words: 5 } },
   model+: { parser+: { field_size: 32, max_steps: 110 } },
-  trainer+: { stages+: { prior+: { max_epochs: 40, patience: 2 } } },
+  trainer+: {
+    stages+: {
+      prior+: { patience: 2, max_epochs: 40 },
+      joint+: { patience: 3, max_epochs: 15 },
+    },
+  },
 }

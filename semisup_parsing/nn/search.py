@@ -40,6 +40,7 @@ class BeamSearch(nn.Module):
         self.stacks = StackMachine(decoder)
         self.max_steps = max_steps
         self.skip_idle = skip_idle
+        self._watched = tuple(decoder.parameters())
         self._prepared: tuple[object, SearchWeights] | None = None
 
     def train(self, mode: bool = True) -> "BeamSearch":
@@ -92,7 +93,7 @@ class BeamSearch(nn.Module):
 
     def _weights(self) -> SearchWeights:
         """Prepared once, and again whenever a parameter has changed or moved."""
-        parameters = [(each._version, each.data_ptr()) for each in self.decoder.parameters()]
+        parameters = [(each._version, each.data_ptr()) for each in self._watched]
         key = (parameters, self.decoder.product_dtype)
         if self._prepared is None or self._prepared[0] != key:
             self._prepared = (key, SearchWeights(self.decoder))

@@ -1,9 +1,8 @@
 """StructVAE (Yin, Zhou, He and Neubig, 2018)."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Optional
+from typing import Any, Optional
 
 import torch
 from torch import Tensor
@@ -25,23 +24,24 @@ class StructVae(Objective):
 
         log p(x|z) - kl_weight * (log q(z|x) - log p(z)) - b(x)
 
-    The parser follows it by REINFORCE, with signals below `signal_floor` raised to that. The
-    reconstructor learns to write x from each z, and the baseline b to make the signal small.
+    The parser follows it by REINFORCE, clipped to `signal_floor` and `signal_ceiling`. The
+    reconstructor learns to write x from z, and the baseline b to make the signal small.
 
-    The parser's and the reconstructor's losses weight the samples of one utterance in proportion
-    to q(z|x) ** `sharpness`. At 0 they count equally, as in the paper. At 1 the loss is the
-    expectation under q that the paper's equation 4 approximates, restricted to the beam.
+    A beam is no sample from q: below its first places are programs that a trained parser all but
+    rules out. So within a beam, the parser's and the reconstructor's losses weight each z in
+    proportion to q(z|x) * exp(signal / `temperature`). With no temperature, all count equally.
     """
 
     trains = ("parser", "reconstructor")
 
     def __init__(
         self,
-        weight: float = 0.1,
+        weight: float = 0.2,
         kl_weight: float = 0.1,
         samples: int = 5,
-        signal_floor: float = -20.0,
-        sharpness: float = 0.0,
+        signal_floor: float = 0.0,
+        signal_ceiling: Optional[float] = 5.0,
+        temperature: Optional[float] = 2.0,
         baseline: Optional[Baseline] = None,
     ) -> None:
         super().__init__()
@@ -49,7 +49,8 @@ class StructVae(Objective):
         self.kl_weight = kl_weight
         self.samples = samples
         self.signal_floor = signal_floor
-        self.sharpness = sharpness
+        self.signal_ceiling = signal_ceiling
+        self.temperature = temperature
         self.baseline = baseline or LanguageModelBaseline()
         self.consults = ("prior", *self.baseline.consults)
 
@@ -78,14 +79,36 @@ class StructVae(Objective):
         if not samples:
             return self.no_loss(model)
         signals = self.signals(samples)
-        parser_losses = -signals.detach().clamp(min=self.signal_floor) * samples.parser_scores
-        losses = self._weights(samples) * (parser_losses - samples.reconstruction_scores)
+        rewards = signals.detach().clamp(self.signal_floor, self.signal_ceiling)
+        losses = -rewards * samples.parser_scores - samples.reconstruction_scores
+        if self.temperature:
+            losses = losses * _weights(samples, signals.detach() / self.temperature)
         return self.weight * (losses + signals**2).mean()
 
-    def _weights(self, samples: Samples) -> Tensor:
-        """Shape: (samples,). Their mean over each beam is 1."""
-        weights = []
-        for beam in samples.beams:
-            powers = [math.exp(self.sharpness * (each.score - beam[0].score)) for each in beam]
-            weights += [len(beam) * power / sum(powers) for power in powers]
-        return samples.parser_scores.new_tensor(weights)
+
+def _weights(samples: Samples, log_factors: Tensor) -> Tensor:
+    """In proportion to q(z|x), as the search found it, times the factors. Each beam's mean is 1."""
+    scores = log_factors.new_tensor([each.score for beam in samples.beams for each in beam])
+    beams = (scores + log_factors).split([len(beam) for beam in samples.beams])
+    return torch.cat([beam.softmax(0) * len(beam) for beam in beams])
+
+
+@Objective.register("structvae_paper")
+class PaperStructVae(StructVae):
+    """With the paper's estimator and settings: samples count equally, and may be pushed down."""
+
+    def __init__(
+        self,
+        weight: float = 0.1,
+        signal_floor: float = -20.0,
+        signal_ceiling: Optional[float] = None,
+        temperature: Optional[float] = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            weight,
+            signal_floor=signal_floor,
+            signal_ceiling=signal_ceiling,
+            temperature=temperature,
+            **kwargs,
+        )

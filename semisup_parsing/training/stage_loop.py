@@ -17,7 +17,7 @@ from semisup_parsing.errors import InputError
 from semisup_parsing.training import processes
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Progress, Schedule, Verdict
-from semisup_parsing.training.stages import Joint, Stage
+from semisup_parsing.training.stages import Stage
 from semisup_parsing.training.validation import validate
 
 logger = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ class StageLoop:
         self.progress = Progress()
         self.best: dict[str, Any] = {}
         """The weights and the optimizer's state at the best epoch."""
+        self._start: tuple[dict[str, Any], dict[str, float]] | None = None
 
     def run(self) -> Progress:
         """Leaves the stage's parts with their best weights."""
@@ -47,23 +48,26 @@ class StageLoop:
             self.progress.best_metrics = validate(self.stage.judged, self.dev)
             return self.progress
 
+        if self.stage.keeps_start_unless_beaten:
+            self._start = self.best, validate(self.stage.judged, self.dev)
         if checkpoint := self.folder.checkpoint(self.stage.name):
             self.progress, self.best = Progress(**checkpoint["progress"]), checkpoint["best"]
             self._restore(checkpoint["current"])
             logger.info("%s: going on after epoch %d", self.stage.name, self.progress.epoch)
-        elif isinstance(self.stage, Joint):
-            # The pre-trained weights are the ones to beat, so the stage cannot end worse on dev.
-            self.progress.best_metrics = validate(self.stage.judged, self.dev)
-            self.progress.best_score = _score(self.progress.best_metrics)
 
         while not self.schedule.is_over(self.progress):
             self._epoch()
             state = {"progress": asdict(self.progress), "best": self.best, "current": self._state()}
             self.folder.save_checkpoint(self.stage.name, state)
-        self.restore_best()
+        self.finish()
         return self.progress
 
-    def restore_best(self) -> None:
+    def finish(self) -> None:
+        """Restores the best weights so far."""
+        best_score = self.progress.best_score
+        if self._start and (best_score is None or _score(self._start[1]) > best_score):
+            logger.info("%s: no epoch beat the starting weights, so they are kept", self.stage.name)
+            self.best, self.progress.best_metrics = self._start
         self._restore(self.best)
 
     def begin(self) -> bool:
@@ -88,7 +92,7 @@ class StageLoop:
         if verdict is Verdict.IMPROVED:
             self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
         elif verdict is Verdict.RELOAD:
-            self.restore_best()
+            self._restore(self.best)
 
         validated = {f"validation_{name}": value for name, value in metrics.items()}
         row = {"epoch": self.progress.epoch, "learning_rate": rate, **trained, **validated}
@@ -104,7 +108,7 @@ class StageLoop:
         losses, skipped_in_a_row = [], 0
         title = f"{self.stage.name}, epoch {self.progress.epoch + 1}"
         for batch in Tqdm.tqdm(batches, desc=title, leave=False, disable=processes.rank() > 0):
-            loss = self._step(batch)
+            loss = self.step(batch)
             losses += [] if loss is None else [loss]
             skipped_in_a_row = skipped_in_a_row + 1 if loss is None else 0
             if skipped_in_a_row == min(MAX_SKIPPED_STEPS_IN_A_ROW, len(batches)):
@@ -120,7 +124,7 @@ class StageLoop:
             "training_seconds": time.perf_counter() - started,
         }
 
-    def _step(self, batch: Any) -> float | None:
+    def step(self, batch: Any) -> float | None:
         """Returns the loss, or `None` if the gradient was not finite and so was not applied."""
         self._optimizer.zero_grad(set_to_none=True)
         loss = self.stage.loss(batch)

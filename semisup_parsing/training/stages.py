@@ -28,6 +28,7 @@ class Stage:
     """Each one's gradient is clipped on its own."""
     judged: Model
     """The model whose result on dev decides which epoch is best."""
+    keeps_start_unless_beaten = False
 
     def begin(self, rng: random.Random) -> None:
         """Sets the starting weights. It is called again, with the same result, on recovery."""
@@ -76,6 +77,7 @@ class Joint(Stage):
     """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
 
     name = "joint"
+    keeps_start_unless_beaten = True
 
     def __init__(
         self, model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader

@@ -124,7 +124,7 @@ class SemiSupervisedTrainer(Trainer):
         """After an interruption, AllenNLP archives these: the best so far, if any can parse."""
         loop = self._loop
         if loop and loop.best:
-            loop.restore_best()
+            loop.finish()
         if not (
             self._has_parser or (loop and loop.stage.name == "supervised" and loop.progress.epoch)
         ):

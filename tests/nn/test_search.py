@@ -154,3 +154,23 @@ def test_the_core_imports_neither_allennlp_nor_spacy():
         "assert not {'allennlp', 'spacy'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_samples_come_as_often_as_their_probabilities_say():
+    decoder, source = make_decoder(FINITE, seed=2), make_source(4, length=5)
+    decoder.action_bias.data[-1] = -30  # the unknown token, which is never drawn
+    language = all_derivations(decoder.tables, source, max_steps=20)
+    expected = score_derivations(decoder, [source], [language]).exp().tolist()
+    counts = Counter(map(tuple, BeamSearch(decoder, 20).sample([source] * 8_000)))
+    assert [counts[tuple(each)] / 8_000 for each in language] == pytest.approx(expected, abs=0.015)
+
+
+def test_a_type_that_includes_a_primitive_takes_tokens_and_constructors():
+    decoder, source = (
+        make_decoder("root = Two(item a, item b)\nitem = digit | Nil"),
+        [make_source(0)[0]._replace(types=0)],
+    )
+    (beam,) = run(decoder, [source], beam_size=9)
+    two, nil = decoder.tables.constructor_ids.values()
+    items = [nil, decoder.tables.first_token + 2]
+    assert sorted(each.derivation for each in beam) == [[two, a, b] for a in items for b in items]

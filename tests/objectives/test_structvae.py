@@ -1,3 +1,5 @@
+import math
+
 import numpy
 import pytest
 import torch
@@ -7,41 +9,41 @@ from semisup_parsing.objectives.structvae import StructVae
 from tests.models.build import untrained
 
 
-def test_the_gradient_matches_a_plain_computation():
+@pytest.mark.parametrize(("temperature", "ceiling"), [(None, None), (2.0, -2.8)])
+def test_the_gradient_matches_a_plain_computation(temperature, ceiling):
     model, examples = untrained()
     utterances = [example.utterance for example in examples[:4]]
-    objective = StructVae(weight=0.3, kl_weight=0.2, samples=3, signal_floor=-3.0)
+    objective = StructVae(0.3, 0.2, 3, -3.0, signal_ceiling=ceiling, temperature=temperature)
     slope, intercept = objective.baseline.slope, objective.baseline.intercept
     objective.prepare(model, [], iter([utterances]))
-    intercept.data += 2.9  # puts some signals on each side of the floor
-    groups = [list(part.parameters()) for part in (model.parser, model.reconstructor)]
-    parameters = [*groups[0], *groups[1], slope, intercept]
+    intercept.data += 2.9  # puts some signals on each side of the limits
+    parameters = [*model.parser.parameters(), *model.reconstructor.parameters(), slope, intercept]
 
     def gradient(value):
         parts = torch.autograd.grad(value, parameters, materialize_grads=True)
         return torch.cat([part.flatten() for part in parts])
 
     # Equations 4 to 6 of the paper, one sample at a time.
-    terms, signals = [], []
+    expected, signals = 0, []
     for utterance in utterances:
-        language_model = model.utterance_model.score([utterance]).item()
+        language_model, terms, weights = model.utterance_model.score([utterance]).item(), [], []
         for program, _, derivation in model.parser.parse([utterance], beam_size=3)[0]:
             log_q = model.parser.score([utterance], [[derivation]])[0]
             log_p_x = model.reconstructor.score([(utterance, program)])[0]
             log_p_z = model.prior.score([program]).item()
             baseline = slope * language_model + intercept
             signal = log_p_x.item() - 0.2 * (log_q.item() - log_p_z) - baseline.item()
+            clipped = min(max(signal, -3.0), ceiling or math.inf)
             signals.append(signal)
-            terms.append(
-                -max(signal, -3.0) * gradient(log_q)
-                - gradient(log_p_x)
-                - 2 * signal * gradient(baseline)
-            )
-    assert min(signals) < -3.0 < max(signals)
+            terms.append(-clipped * gradient(log_q) - gradient(log_p_x))
+            weights.append(math.exp(log_q.item() + signal / temperature) if temperature else 1)
+            expected += -2 * signal * gradient(baseline) / 3
+        expected += sum(map(torch.mul, terms, weights)) / sum(weights)
+    assert min(signals) < -3.0 and max(signals) > -2.8
 
     model.parser.train(), model.reconstructor.train()
     actual = gradient(objective(model, utterances))
-    torch.testing.assert_close(actual, 0.3 * torch.stack(terms).mean(0), atol=1e-4, rtol=1e-3)
+    torch.testing.assert_close(actual, 0.3 * expected / 4, atol=1e-4, rtol=1e-3)
 
     objective(model, utterances).backward()
     frozen = [*model.prior.parameters(), *model.utterance_model.parameters()]

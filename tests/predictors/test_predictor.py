@@ -37,7 +37,7 @@ def test_the_python_interface(archive):
 
 @pytest.mark.parametrize("batch_size", [1, 256])
 def test_a_bad_input_gets_an_error_and_disturbs_nothing(archive, tmp_path, batch_size):
-    good = ["append item to basket", "print total"]
+    good = ["append item to basket", "import statistics"]
     lines = ["\ufeff" + json.dumps({"utterance": good[0]}), '{"utterance": ""}', '{"utterance": 3}']
     lines += [
         '{"question": "a"}',
@@ -65,8 +65,12 @@ def test_tables_go_through_the_dataset_reader(archive, name):
 
 
 def test_every_record_counts_in_evaluation(archive, tmp_path, caplog):
-    second = semisup_parsing.load(archive).parse(["print total"])[0].hypotheses[1].program
-    pairs = [("print total", "print( total )"), ("print total", second), ("print total", "print(")]
+    second = semisup_parsing.load(archive).parse(["import statistics"])[0].hypotheses[1].program
+    pairs = [
+        ("import statistics", "import  statistics"),
+        ("import statistics", second),
+        ("import statistics", "print("),
+    ]
     rows = [{"utterance": text, "program": program} for text, program in [*pairs, ("", "pass")]]
     write_jsonl(tmp_path / "test.jsonl", rows)
     flags = ["--output-file", "metrics.json", "--predictions-output-file", "predictions.jsonl"]
@@ -75,7 +79,7 @@ def test_every_record_counts_in_evaluation(archive, tmp_path, caplog):
     del metrics["loss"]
     assert metrics == {"accuracy": 0.25, "exact_match": 0.25, "oracle_accuracy": 0.5, "examples": 4}
     assert "test.jsonl:3: not valid Python" in caplog.text
-    assert read_jsonl("predictions.jsonl")[2]["predictions"][0]["program"] == "print(total)"
+    assert read_jsonl("predictions.jsonl")[2]["predictions"][0]["program"] == "import statistics"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from tests.helpers import (
     PAIRS,
     STAGES,
     TINY,
+    allennlp,
     read_jsonl,
     same_weights,
     train,
@@ -147,3 +148,13 @@ def test_steps_that_are_not_finite_are_skipped_and_too_many_stop_the_run(tmp_pat
 def test_a_wrong_setting_is_named(tmp_path, settings, message):
     with pytest.raises(InputError, match=message):
         train(tmp_path, {**TINY, **settings})
+
+
+def test_a_joint_stage_that_only_does_harm_leaves_the_supervised_parser(tmp_path):
+    settings = {"trainer.stages.joint": {"max_epochs": 2, "learning_rate": 5.0}}
+    metrics = train(tmp_path, {**TINY, **settings})
+    assert history_of(tmp_path)["joint"][-1]["validation_loss"] > metrics["best_validation_loss"]
+    assert metrics["best_validation_loss"] == metrics["supervised_validation_loss"]
+    allennlp("evaluate", tmp_path / "model.tar.gz", PAIRS, "--output-file", tmp_path / "dev.json")
+    loss = json.loads((tmp_path / "dev.json").read_text())["loss"]
+    assert loss == pytest.approx(metrics["supervised_validation_loss"])

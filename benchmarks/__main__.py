@@ -1,0 +1,51 @@
+"""Times a trained StructVAE run on one thread, from text in to text out, and prints a table."""
+
+import argparse
+import json
+import tempfile
+from itertools import chain
+from pathlib import Path
+
+import torch
+
+from benchmarks.command_line import CommandLine, start_up
+from benchmarks.figure import HEADER
+from benchmarks.in_process import InProcess
+
+PARTS = ("decoding", "commands", "training", "steps", "start", "large")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("run", type=Path, help="the folder of the run")
+    parser.add_argument("--precision", default="auto", choices=("auto", "fp32", "bf16"))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS[:-1])
+    parser.add_argument("--target", type=float, help="also time training up to this dev accuracy")
+    arguments = parser.parse_args()
+
+    torch.set_num_threads(1)
+    run = arguments.run.resolve()
+    config = json.loads((run / "config.json").read_text())
+    api = InProcess(run, config, arguments.precision)
+    with tempfile.TemporaryDirectory() as scratch:
+        commands = CommandLine(run, config, arguments.precision, Path(scratch))
+        parts = {
+            "decoding": api.decoding(),
+            "commands": chain(commands.prediction(api.utterances, 20_000), commands.evaluation()),
+            "training": commands.training(),
+            "start": chain(start_up(), api.reading()),
+            "steps": api.training_steps(),
+            "large": chain(
+                commands.prediction(api.utterances, 200_000),
+                commands.many_unlabelled(api.utterances, 1_000_000),
+            ),
+        }
+        chosen = [figures for name, figures in parts.items() if name in arguments.parts]
+        if arguments.target:
+            chosen.append(commands.time_to_accuracy(arguments.target))
+        print(HEADER)
+        for figure in chain(*chosen):
+            print(figure, flush=True)
+
+
+main()
