@@ -18,7 +18,7 @@ function(language) {
     precision: 'auto',
     parser: { type: 'transition_parser', beam_size: 5 },
     reconstructor: { type: 'reconstructor' },
-    prior: { type: 'lstm_prior' },
+    prior: { type: 'lstm_prior', dropout: 0.1 },
     utterance_model: { type: 'lstm_utterance_model' },
   },
 
@@ -28,7 +28,7 @@ function(language) {
     type: 'semi_supervised',
     objective: { type: 'structvae' },
     stages: {
-      prior: by_loss { learning_rate: 3e-3, max_epochs: 8 },
+      prior: by_loss { learning_rate: 3e-3, reloads: 6, max_epochs: 20 },
       utterance_model: by_loss { learning_rate: 3e-3, max_epochs: 5 },
       supervised: { patience: 5, reloads: 5 },
       reconstructor: by_loss { patience: 2 },

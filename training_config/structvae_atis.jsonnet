@@ -8,7 +8,7 @@
   model+: { parser+: { field_size: 32, max_steps: 110 } },
   trainer+: {
     stages+: {
-      prior+: { patience: 2, max_epochs: 40 },
+      prior+: { patience: 2, reloads: 3, max_epochs: 40 },
       joint+: { patience: 3, max_epochs: 15 },
     },
   },

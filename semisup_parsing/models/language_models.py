@@ -28,8 +28,18 @@ class LstmPrior(Prior):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        opening, closing = (
+            {index for index, token in enumerate(self.tokens) if token in set(brackets)}
+            for brackets in ("([{", ")]}")
+        )
         self.network = LstmLanguageModel(
-            len(self.tokens), embedding_size, hidden_size, dropout, Precision(precision)
+            len(self.tokens),
+            embedding_size,
+            hidden_size,
+            dropout,
+            Precision(precision),
+            opening,
+            closing,
         )
 
     def score_ids(self, sequences: Sequence[Sequence[int]]) -> Tensor:

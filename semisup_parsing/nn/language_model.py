@@ -1,6 +1,7 @@
 """An LSTM language model."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import compress
 
 import numpy
 import torch
@@ -12,12 +13,40 @@ from semisup_parsing.nn.encoder import run_lstm
 from semisup_parsing.nn.grouping import in_given_order, length_groups, padded_length
 from semisup_parsing.nn.products import Precision, linear
 
+_MOST_ITEMS = 7
 _PASS_OVERHEAD = 300
 """One more pass costs about as much as this many tokens of padding."""
 
+Inputs = tuple[int, int, int, int]
+"""A token, and of the innermost open bracket: its own token, its first token and its item count."""
+
+
+class _Brackets:
+    """Follows the brackets of a sequence. The whole of it counts as one, opened by `boundary`."""
+
+    def __init__(self, model: "LstmLanguageModel") -> None:
+        self._opening, self._closing, boundary = model.opening, model.closing, model.boundary
+        self._open = [(boundary, boundary, 0)]
+        self.start: Inputs = (boundary, *self._open[0])
+
+    def after(self, token: int) -> Inputs:
+        if token in self._closing and len(self._open) > 1:
+            self._open.pop()
+        else:
+            bracket, first, items = self._open[-1]
+            self._open[-1] = (bracket, first if items else token, min(items + 1, _MOST_ITEMS))
+            if token in self._opening:
+                self._open.append((token, token, 0))
+        return (token, *self._open[-1])
+
 
 class LstmLanguageModel(nn.Module):
-    """Token ids are below `tokens`. One more id, `boundary`, starts and ends each sequence."""
+    """
+    Token ids are below `tokens`. One more id, `boundary`, starts and ends each sequence.
+
+    Beside each token it reads which bracket that is in, given the ids of the `opening` and
+    `closing` ones. An LSTM needs far more programs than users have to learn to remember this.
+    """
 
     def __init__(
         self,
@@ -26,13 +55,19 @@ class LstmLanguageModel(nn.Module):
         hidden_size: int,
         dropout: float,
         precision: Precision,
+        opening: Collection[int] = (),
+        closing: Collection[int] = (),
     ) -> None:
         super().__init__()
-        self.boundary = tokens
+        self.boundary, self.opening, self.closing = tokens, opening, closing
         self.precision = precision
-        self.embedding = nn.Embedding(tokens + 1, embedding_size)
-        self.lstm = nn.LSTM(embedding_size, hidden_size)
         self.dropout = dropout
+        # One table for the four `Inputs`, of which only the first is used without brackets.
+        self._inputs = 4 if opening else 1
+        self.embedding = nn.EmbeddingBag(
+            self._inputs * (tokens + 1 + _MOST_ITEMS), embedding_size, mode="sum"
+        )
+        self.lstm = nn.LSTM(embedding_size, hidden_size)
         self.output = nn.Linear(hidden_size, tokens + 1)
 
     def forward(self, sequences: Sequence[Sequence[int]]) -> Tensor:
@@ -42,51 +77,52 @@ class LstmLanguageModel(nn.Module):
         return in_given_order(scores, [index for group in groups for index in group])
 
     def _score_group(self, sequences: Sequence[Sequence[int]]) -> Tensor:
-        device = self.output.weight.device
+        device, count = self.output.weight.device, len(sequences)
         dtype = self.precision.on(device)
-        lengths = numpy.array([len(sequence) for sequence in sequences])
-        shape = (padded_length(int(lengths.max()) + 1) + 1, len(sequences))
-        grid = numpy.full(shape, self.boundary)
-        for column, sequence in enumerate(sequences):
-            grid[1 : len(sequence) + 1, column] = sequence
-        # The places that predict a token or the end. Only they pay for the vocabulary.
-        positions, owners = (
-            torch.from_numpy(numpy.argwhere(numpy.arange(shape[0])[:, None] <= lengths))
-            .to(device)
-            .t()
-        )
+        inputs, targets = list[Inputs](), list[int]()
+        for sequence in sequences:
+            brackets = _Brackets(self)
+            inputs += [brackets.start, *map(brackets.after, sequence)]
+            targets += [*sequence, self.boundary]
 
-        # shape: (length + 1, sequences)
-        tokens = torch.from_numpy(grid).to(device)
-        hidden = run_lstm(self.lstm, self.embedding(tokens[:-1]), dtype)
-        hidden = hidden.flatten(0, 1).index_select(0, positions * shape[1] + owners)
-        # shape: (places, tokens + 1)
-        logits = (
-            linear(
-                dropout(hidden, self.dropout, self.training),
-                self.output.weight,
-                dtype,
-                self.output.bias,
-            )
-        ).float()
-        losses = functional.cross_entropy(logits, tokens[positions + 1, owners], reduction="none")
-        return losses.new_zeros(len(sequences)).index_add(0, owners, -losses)
+        # Of each input, in a grid of (length, sequences). Shape of both: (inputs,)
+        lengths = numpy.array([len(sequence) + 1 for sequence in sequences])
+        length = padded_length(int(lengths.max()))
+        places = numpy.nonzero(numpy.arange(length) < lengths[:, None])
+        owners, positions = (torch.from_numpy(each).to(device) for each in places)
+        cells = positions * count + owners
+
+        embedded = self._embed(inputs)
+        grid = embedded.new_zeros((length * count, embedded.shape[1])).index_copy(
+            0, cells, embedded
+        )
+        hidden = run_lstm(self.lstm, grid.view(length, count, -1), dtype).flatten(0, 1)
+        hidden = dropout(hidden.index_select(0, cells), self.dropout, self.training)
+        # shape: (inputs, tokens + 1)
+        logits = linear(hidden, self.output.weight, dtype, self.output.bias).float()
+        losses = functional.cross_entropy(logits, owners.new_tensor(targets), reduction="none")
+        return losses.new_zeros(count).index_add(0, owners, -losses)
+
+    def _embed(self, inputs: Sequence[Inputs]) -> Tensor:
+        starts = numpy.arange(self._inputs) * (self.embedding.num_embeddings // self._inputs)
+        rows = numpy.array(inputs)[:, : self._inputs] + starts
+        return self.embedding(torch.from_numpy(rows).to(self.output.weight.device))
 
     @torch.no_grad()
     def sample(self, count: int, max_length: int) -> list[list[int]]:
         """A sequence that has not ended after `max_length` tokens is cut there."""
-        device = self.output.weight.device
         sequences: list[list[int]] = [[] for _ in range(count)]
-        rows = torch.arange(count, device=device)
-        tokens, state = torch.full_like(rows, self.boundary), None
-        for _ in range(max_length):
-            hidden, state = self.lstm(self.embedding(tokens).unsqueeze(0), state)
+        unfinished = [(sequence, _Brackets(self)) for sequence in sequences]
+        inputs, state = [brackets.start for _, brackets in unfinished], None
+        while unfinished and len(unfinished[0][0]) < max_length:
+            hidden, state = self.lstm(self._embed(inputs).unsqueeze(0), state)
             tokens = self.output(hidden[0]).softmax(1).multinomial(1).squeeze(1)
             going_on = tokens != self.boundary
-            rows, tokens = rows[going_on], tokens[going_on]
             state = tuple(each[:, going_on] for each in state)
-            if not len(rows):
-                break
-            for row, token in zip(rows.tolist(), tokens.tolist(), strict=True):
-                sequences[row].append(token)
+            unfinished, inputs = list(compress(unfinished, going_on.tolist())), []
+            for (sequence, brackets), token in zip(
+                unfinished, tokens[going_on].tolist(), strict=True
+            ):
+                sequence.append(token)
+                inputs.append(brackets.after(token))
         return sequences

@@ -18,7 +18,7 @@ from semisup_parsing.objectives.objective import Objective
 STAGE_NAMES = ("prior", "utterance_model", "supervised", "reconstructor", "joint")
 
 _LANGUAGE_MODEL_BATCH_SIZE = 64
-_LANGUAGE_MODEL_EPOCH_SIZE = 20_000
+_LANGUAGE_MODEL_EPOCH_SIZE = 50_000
 """So that an epoch of a language model takes seconds, however much text there is."""
 
 

@@ -34,9 +34,20 @@ def test_the_language_model_equals_the_chain_rule():
     model = LstmLanguageModel(5, 4, 6, dropout=0.5, precision=Precision("fp32")).eval()
     sequences = [[1, 2], [3] * 200, [], [0, 4, 4, 1], [2]]
     for sequence, score in zip(sequences, model(sequences), strict=True):
-        hidden = model.lstm(model.embedding(torch.tensor([5, *sequence])))[0]
+        hidden = model.lstm(model.embedding.weight[[5, *sequence]])[0]
         steps = model.output(hidden).log_softmax(1)[range(len(hidden)), [*sequence, 5]]
         torch.testing.assert_close(score, steps.sum(), rtol=1e-5, atol=1e-5)
+
+
+def test_the_language_model_reads_the_bracket_that_a_token_is_in():
+    model = LstmLanguageModel(5, 4, 6, 0.0, Precision("fp32"), opening={0}, closing={1})
+    read = []
+    model.embedding.register_forward_pre_hook(lambda _, rows: read.extend((rows[0] % 13).tolist()))
+    model([[0, 3, 0, 4, 1, 2, 1, 1]])  # ( a ( b ) c ) )
+    assert read == [
+        *([5, 5, 5, 0], [0, 0, 0, 0], [3, 0, 3, 1], [0, 0, 0, 0], [4, 0, 4, 1]),
+        *([1, 0, 3, 2], [2, 0, 3, 3], [1, 5, 0, 1], [1, 5, 0, 2]),
+    ]
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.3, 0.8])
