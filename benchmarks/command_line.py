@@ -118,7 +118,8 @@ def _steps_per_second(epochs: Sequence[dict[str, float]]) -> float:
 def start_up() -> Iterator[Figure]:
     code = (
         "import time, allennlp.commands, allennlp.common.util as util\n"
-        "util.import_module_and_submodules('allennlp', exclude={'allennlp.sanity_checks', 'allennlp.tools'})\n"
+        "skipped = {'allennlp.sanity_checks', 'allennlp.tools'}\n"
+        "util.import_module_and_submodules('allennlp', exclude=skipped)\n"
         "started = time.perf_counter(); import semisup_parsing.plugin\n"
         "print(time.perf_counter() - started)"
     )

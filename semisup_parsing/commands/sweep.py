@@ -31,7 +31,7 @@ class Sweep(Command):
             action="append",
             default=[],
             metavar=("KEY", "VALUE"),
-            help="any other key of the config, and its values as JSON or plain text; may be repeated",
+            help="any other key, and its values as JSON or plain text; may be repeated",
         )
         parser.add_argument("-o", "--overrides", default="", help="JSON overrides for every cell")
         parser.add_argument("--test", help="the test data, if not the config's test_data_path")

@@ -61,7 +61,7 @@ def _check_fields(owner: Constructor, rules: _Rules, primitives: Mapping[str, Pr
 def _choices(
     name: str, rules: _Rules, primitives: Mapping[str, Primitive]
 ) -> tuple[list[Constructor], list[str]]:
-    """The constructors of a type and of the types that it includes, and the primitive among them."""
+    """The constructors of a type and of those that it includes, and the primitive among them."""
     included, constructors = [name], []
     for type_name in included:
         if type_name not in rules and type_name not in primitives:

@@ -35,7 +35,7 @@ class Run:
 
 
 def plan(config: Config, axes: Mapping[str, Sequence[Any]]) -> list[Run]:
-    """One cell for each combination of values. Cells that differ only after pre-training share it."""
+    """A cell for each combination of values. Those that differ only after pre-training share it."""
     if not config.get("test_data_path"):
         raise InputError("a sweep needs the config's `test_data_path`, or --test")
     cells: dict[str, Run] = {}
