@@ -30,9 +30,9 @@ function(language) {
     stages: {
       prior: by_loss { learning_rate: 3e-3, reloads: 6, max_epochs: 20 },
       utterance_model: by_loss { learning_rate: 3e-3, max_epochs: 5 },
-      supervised: { patience: 5, reloads: 5 },
-      reconstructor: by_loss { patience: 2 },
-      joint: { learning_rate: 5e-4, patience: 4, reloads: 3, max_epochs: 25 },
+      supervised: { learning_rate: 2e-3, patience: 4, reloads: 3 },
+      reconstructor: by_loss { learning_rate: 2e-3, reloads: 2 },
+      joint: { learning_rate: 5e-4, patience: 3, reloads: 2, max_epochs: 15 },
     },
   },
 }

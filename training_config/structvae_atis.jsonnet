@@ -4,12 +4,12 @@
   validation_data_path: 'atis:dev',
   test_data_path: 'atis:test',
   data_loader+: { labelled: 500 },
-  vocabulary: { min_count: { words: 5 } },
+  vocabulary: { min_count: { words: 2 } },
   model+: { parser+: { field_size: 32, max_steps: 110 } },
   trainer+: {
     stages+: {
       prior+: { patience: 2, reloads: 3, max_epochs: 40 },
-      joint+: { patience: 3, max_epochs: 15 },
+      joint+: { learning_rate: 7e-4, max_epochs: 12 },
     },
   },
 }

@@ -14,5 +14,5 @@
     min_count: { words: 15, primitives: 3, program_tokens: 10 },
     max_vocab_size: { primitives: 600, program_tokens: 1000 },
   },
-  model+: { parser+: { beam_size: 15, max_steps: 100 } },
+  model+: { parser+: { beam_size: 15, max_steps: 100, embedding_dropout: 0.3 } },
 }

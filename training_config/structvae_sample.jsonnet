@@ -4,7 +4,7 @@
   validation_data_path: 'sample:dev',
   test_data_path: 'sample:test',
   vocabulary: { min_count: { words: 4, primitives: 3, program_tokens: 3 } },
-  model+: { parser+: { max_steps: 40 } },
+  model+: { parser+: { max_steps: 40, embedding_dropout: 0.3 } },
   trainer+: {
     stages+: {
       supervised: { learning_rate: 2e-3, patience: 3, max_epochs: 25 },

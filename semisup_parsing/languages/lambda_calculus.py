@@ -4,7 +4,7 @@ import re
 
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Primitive, Tree
-from semisup_parsing.languages.language import Language, Program
+from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.sexpressions import (
     Expression,
     SExpressionLanguage,
@@ -52,7 +52,7 @@ def _is_predicate(token: str) -> bool:
 
 @Language.register("lambda_calculus")
 class LambdaCalculus(SExpressionLanguage):
-    """`accuracy` ignores the order of differently named arguments of `and` and `or`."""
+    """The arguments of `and` and `or` are read, learnt and printed in one fixed order."""
 
     asdl = _ASDL
     primitives = {
@@ -64,14 +64,12 @@ class LambdaCalculus(SExpressionLanguage):
     }
 
     def parse(self, text: str) -> Tree:
-        return self._tree(read_expression(text))
+        return self._tree(_ordered(read_expression(text)))
 
     def _tree(self, form: Expression) -> Tree:
         if isinstance(form, str):
             kind = "Variable" if _is_variable(form) else "Number" if _is_number(form) else "Entity"
             return Tree(kind, (form,))
-        if not (form and isinstance(form[0], str)):
-            raise ProgramError("a '(' must be followed by a predicate or an operator")
         head, *arguments = form
         if head in _CONNECTIVES:
             return Tree(head.title(), (list(map(self._tree, arguments)),))
@@ -87,10 +85,7 @@ class LambdaCalculus(SExpressionLanguage):
         return Tree(head.title(), tuple(self._tree(a) if f.type == "expr" else a for f, a in pairs))
 
     def unparse(self, tree: Tree) -> str:
-        return write_expression(_form(tree))
-
-    def is_correct(self, predicted: Program, gold: Program) -> bool:
-        return _ordered(read_expression(predicted.text)) == _ordered(read_expression(gold.text))
+        return write_expression(_ordered(_form(tree)))
 
 
 def _form(tree: Tree | str) -> Expression:
@@ -113,6 +108,8 @@ def _ordered(form: Expression) -> Expression:
     """Sorts the arguments of `and` and `or` by their heads, stably, as the published figures do."""
     if isinstance(form, str):
         return form
+    if not (form and isinstance(form[0], str)):
+        raise ProgramError("a '(' must be followed by a predicate or an operator")
     head, *arguments = map(_ordered, form)
     if head in _CONNECTIVES:
         arguments.sort(key=lambda each: each if isinstance(each, str) else each[0])

@@ -62,6 +62,7 @@ class TransitionParser(LikelihoodModel):
         field_size: int = 64,
         parent_feeding: bool = True,
         dropout: float = 0.3,
+        embedding_dropout: float = 0.0,
         precision: str = "auto",
         **kwargs: Any,
     ) -> None:
@@ -82,7 +83,7 @@ class TransitionParser(LikelihoodModel):
             self._actions[action] = GenToken(token)
 
         decoder = Decoder(
-            Encoder(len(self._words) + 1, embedding_size, hidden_size, dropout),
+            Encoder(len(self._words) + 1, embedding_size, hidden_size, embedding_dropout),
             self._tables,
             [self._tokens.types(token) for token in self._tokens.tokens],
             embedding_size=embedding_size,

@@ -74,8 +74,8 @@ class Encoder(nn.Module):
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
-        nn.init.normal_(self.words.weight, std=0.5)
-        nn.init.normal_(self.shapes.weight, std=0.7)
+        nn.init.normal_(self.words.weight, std=0.3)
+        nn.init.normal_(self.shapes.weight, std=0.4)
 
     def forward(self, batch: SourceBatch, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
         """

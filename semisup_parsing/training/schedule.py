@@ -29,7 +29,8 @@ class Progress:
 class Schedule(FromParams):
     """
     After `patience` epochs without a gain on dev, the best weights are reloaded and the learning
-    rate is halved. The stage ends at the last of `reloads`, or after `max_epochs`.
+    rate is halved. The stage ends at the last of `reloads`, or after `max_epochs`. What is
+    judged and kept is the average of the weights over about `average_steps`.
     """
 
     learning_rate: float = 1e-3
@@ -37,6 +38,7 @@ class Schedule(FromParams):
     patience: int = 5
     reloads: int = 5
     max_epochs: int = 200
+    average_steps: int = 200
 
     def judge(self, progress: Progress, score: list[float]) -> Verdict:
         """Records a finished epoch."""

@@ -15,6 +15,7 @@ from torch import nn
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.training import processes
+from semisup_parsing.training.averaging import WeightAverage
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Progress, Schedule, Verdict
 from semisup_parsing.training.stages import Stage
@@ -79,6 +80,7 @@ class StageLoop:
             processes.share_weights(self.stage.trained)
             self._clipped = [list(part.parameters()) for part in self.stage.trained.values()]
             self._optimizer = torch.optim.Adam(self._parameters, **_FUSED_ADAM)  # type: ignore[arg-type]
+            self._average = WeightAverage(self._parameters, self.schedule.average_steps)
             self.best = deepcopy(self._state())
         return bool(self._parameters)
 
@@ -86,12 +88,12 @@ class StageLoop:
         started = time.perf_counter()
         rate = self._optimizer.param_groups[0]["lr"] = self.schedule.rate(self.progress)
         trained = self._train(self._seeded(self.progress.epoch))
-        metrics = validate(self.stage.judged, self.dev)
-
-        verdict = self.schedule.judge(self.progress, _score(metrics))
-        if verdict is Verdict.IMPROVED:
-            self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
-        elif verdict is Verdict.RELOAD:
+        with self._average.applied():
+            metrics = validate(self.stage.judged, self.dev)
+            verdict = self.schedule.judge(self.progress, _score(metrics))
+            if verdict is Verdict.IMPROVED:
+                self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
+        if verdict is Verdict.RELOAD:
             self._restore(self.best)
 
         validated = {f"validation_{name}": value for name, value in metrics.items()}
@@ -107,8 +109,11 @@ class StageLoop:
         batches = self.stage.batches(rng)
         losses, skipped_in_a_row = [], 0
         title = f"{self.stage.name}, epoch {self.progress.epoch + 1}"
-        for batch in Tqdm.tqdm(batches, desc=title, leave=False, disable=processes.rank() > 0):
+        bar = Tqdm.tqdm(batches, desc=title, leave=False, disable=processes.rank() > 0)
+        for number, batch in enumerate(bar, start=1):
             loss = self.step(batch)
+            step = self.progress.epoch * len(batches) + number
+            self._average.update(step, is_last_of_epoch=number == len(batches))
             losses += [] if loss is None else [loss]
             skipped_in_a_row = skipped_in_a_row + 1 if loss is None else 0
             if skipped_in_a_row == min(MAX_SKIPPED_STEPS_IN_A_ROW, len(batches)):
@@ -147,11 +152,13 @@ class StageLoop:
         return {
             "weights": self.stage.trained.state_dict(),
             "optimizer": self._optimizer.state_dict(),
+            "average": self._average.values,
         }
 
     def _restore(self, state: dict[str, Any]) -> None:
         self.stage.trained.load_state_dict(state["weights"])
         self._optimizer.load_state_dict(deepcopy(state["optimizer"]))
+        self._average.load(state["average"])
 
 
 def _score(metrics: dict[str, float]) -> list[float]:
