@@ -8,29 +8,43 @@ from semisup_parsing.data.examples import Example
 from semisup_parsing.data.readers import PairReader
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
-from semisup_parsing.languages.language import Language
+from semisup_parsing.languages.language import Language, Program
 from semisup_parsing.languages.tokens import split_value
 
 
 @Subcommand.register("check")
 class Check(Command):
-    """Convert every program of a file to actions and back, and list each failure."""
+    """Convert every program of a file to actions and back, run it, and list each failure."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", help="a file of labelled pairs, or a built-in data set")
         parser.add_argument("--language", required=True, help="the language of the programs")
+        parser.add_argument("--database", help="for sql: the SQLite file to run the queries on")
 
     def run(self, arguments: argparse.Namespace) -> None:
-        reader = PairReader(Language.from_params(Params({"type": arguments.language})))
-        records = failures = 0
-        for example in reader.examples(reader.records(arguments.file)):
-            records += 1
-            if error := example.error or round_trip_error(example, reader.language):
+        settings = {"database": arguments.database} if arguments.database else {}
+        reader = PairReader(Language.from_params(Params({"type": arguments.language, **settings})))
+        language, examples = reader.language, list(reader.examples(reader.records(arguments.file)))
+        trees = (example.program.tree for example in examples if example.program)
+        language.adapt(each for tree in trees for each in language.observations(tree))
+        records, failures = len(examples), 0
+        for example in examples:
+            error = example.error or round_trip_error(example, language)
+            if error := error or _run_error(example.required_program):
                 failures += 1
                 print(f"{example.record.location}: {error}")
         print(f"{records - failures:,} of {records:,} records are fine")
         if failures:
             raise SystemExit(1)
+
+
+def _run_error(program: Program) -> str | None:
+    try:
+        if program.language.executor:
+            program.language.executor.run(program)
+    except Exception as error:
+        return f"the program does not run: {error}"
+    return None
 
 
 def round_trip_error(example: Example, language: Language) -> str | None:

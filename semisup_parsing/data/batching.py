@@ -27,6 +27,15 @@ def subset(items: Sequence[T], size: int | None, seed: int, setting: str) -> Seq
     return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), size))]
 
 
+def split_off(items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
+    """The rest, and a seeded `share` of the items."""
+    count = max(round(share * len(items)), 1)
+    if not (share > 0 and count < len(items)):
+        raise InputError(f"`held_out` is {share}, but it must be a share that leaves some labels")
+    shuffled = draw(items, len(items), random.Random(f"{seed} held out"))
+    return shuffled[count:], shuffled[:count]
+
+
 def draw(items: Sequence[T], count: int, rng: random.Random) -> list[T]:
     """`count` items in random order. None comes twice before all have come once."""
     drawn: list[T] = []

@@ -7,12 +7,16 @@ from pathlib import Path
 from allennlp.common import Registrable
 
 from semisup_parsing.data.corpus import SourceFile, source_files
-from semisup_parsing.data.downloads import RemoteFile, Wheel
 from semisup_parsing.data.records import Record, numbered_lines, read_json_lines
 from semisup_parsing.data.tables import read_table
+from semisup_parsing.downloads import RemoteFile, Wheel
 from semisup_parsing.errors import InputError
 
 PAIR_COLUMNS = {"utterance": "utterance", "program": "program"}
+
+
+def for_domain(data_path: str, domain: str | None) -> str:
+    return data_path.replace("{domain}", domain) if domain else data_path
 
 
 class BuiltInSet(Registrable):
@@ -28,7 +32,7 @@ class BuiltInSet(Registrable):
     @classmethod
     def find(cls, data_path: str) -> "tuple[BuiltInSet, str] | None":
         """The set and the split that `data_path` names, or `None` if it is the path of a file."""
-        match = re.fullmatch(r"(\w{2,}):(\w+)", data_path)
+        match = re.fullmatch(r"(\w{2,}(?:/\w+)?):(\w+)", data_path)
         if not match or Path(data_path).exists():
             return None
         name, split = match.groups()

@@ -82,6 +82,9 @@ class ExampleField(Field):
         if program:
             lexicon.count(counter, lexicon.PROGRAM_TOKENS, (token.text for token in program.tokens))
         if utterance and program:
+            lexicon.count(
+                counter, lexicon.OBSERVATIONS, program.language.observations(program.tree)
+            )
             literals = utterance.literals
             for value in filter(None, program.tree.leaves()):
                 tokens = dict.fromkeys([value, *split_value(value, literals)])

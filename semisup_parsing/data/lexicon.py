@@ -14,6 +14,8 @@ PRIMITIVES = "primitives"
 """The names, numbers and strings that the parser can write without copying them."""
 GRAMMAR = "grammar"
 """The ASDL text that the parser was trained with."""
+OBSERVATIONS = "observations"
+"""What the language has taken note of in the labelled programs."""
 
 Counter = dict[str, dict[str, int]]
 

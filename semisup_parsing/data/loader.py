@@ -7,9 +7,19 @@ from itertools import chain
 from typing import Any, Optional
 
 import torch
+from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
+from more_itertools import chunked
+from torch.distributed import get_rank, get_world_size
 
-from semisup_parsing.data.batching import batches_of_similar_size, draw, own_share, subset
+from semisup_parsing.data.batching import (
+    batches_of_similar_size,
+    draw,
+    own_share,
+    split_off,
+    subset,
+)
+from semisup_parsing.data.built_in import for_domain
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.readers import ExampleReader, ProgramReader, UtteranceReader
 from semisup_parsing.data.records import Record
@@ -27,6 +37,8 @@ class SemiSupervisedLoader(DataLoader):
     `data_path` is the path of the labelled data, or a dictionary of paths with `labelled` and any
     of `unlabelled` and `programs`. `labelled` and `unlabelled` are how many records of each to
     draw, by `seed`. The programs of the records that are not drawn are never read.
+    `held_out` is a share of the labelled ones to set aside as the dev set. `domain` takes the place
+    of `{domain}` in the paths.
 
     Iterating gives the labelled batches, so AllenNLP's own trainer can use this loader too.
     """
@@ -41,6 +53,8 @@ class SemiSupervisedLoader(DataLoader):
         batch_size: int = 10,
         unlabelled_batch_size: int = 25,
         skip_bad_lines: bool = False,
+        held_out: float = 0.0,
+        domain: Optional[str] = None,
     ) -> None:
         paths = dict(data_path) if hasattr(data_path, "keys") else {"labelled": data_path}
         if not paths.get("labelled") or paths.keys() - set(_SOURCES):
@@ -49,6 +63,7 @@ class SemiSupervisedLoader(DataLoader):
             )
         if not isinstance(reader, ExampleReader):
             raise InputError("the semi_supervised loader needs the `pairs` dataset reader")
+        paths = {source: for_domain(path, domain) for source, path in paths.items() if path}
         self.seed = seed
         self.batch_size = batch_size
         self.unlabelled_batch_size = unlabelled_batch_size
@@ -58,6 +73,9 @@ class SemiSupervisedLoader(DataLoader):
 
         records = subset(list(reader.records(paths["labelled"])), labelled, seed, "labelled")
         self.labelled = list(self._usable(reader.examples(records)))
+        self.held_out: list[Example] = []
+        if held_out:
+            self.labelled, self.held_out = split_off(self.labelled, held_out, seed)
         if not self.labelled:
             raise InputError(f"{paths['labelled']} has no usable record")
 
@@ -98,6 +116,11 @@ class SemiSupervisedLoader(DataLoader):
         """This process's share of one pass over `examples`."""
         shuffled = draw(examples, len(examples), rng)
         return own_share(batches_of_similar_size(shuffled, batch_size, lambda e: e.size, rng))
+
+    def held_out_batches(self) -> list[dict[str, Any]]:
+        """This process's share of the held-out examples, as a validation loader would give it."""
+        own = self.held_out[get_rank() :: get_world_size()] if is_distributed() else self.held_out
+        return [{"examples": batch} for batch in chunked(own, 1_024)]
 
     def unlabelled_batches(self, count: int, rng: random.Random) -> list[list[str]]:
         """This process's share of `count` batches."""

@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Optional
 
 from allennlp.common import Registrable
 
 from semisup_parsing.errors import InputError, ProgramError
 from semisup_parsing.grammar import Grammar, Primitive, Tree, parse_asdl, tree_to_actions
+from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.tokens import Token, tokenize
 
 MAX_UTTERANCE_CHARACTERS = 10_000
@@ -53,6 +55,12 @@ class Language(Registrable):
     primitives: Mapping[str, Primitive]
     source_suffix: str | None = None
     """How the names of source files end, if a corpus of programs can be a folder of them."""
+    known_tokens: Sequence[str] = ()
+    """Tokens that the parser can write even if no labelled program has them."""
+    executor: Executor | None = None
+
+    def __init__(self, executor: Optional[Executor] = None) -> None:
+        self.executor = executor
 
     def parse(self, text: str) -> Tree:
         """Raises `ProgramError` if `text` is not in the language."""
@@ -75,7 +83,23 @@ class Language(Registrable):
 
     def is_correct(self, predicted: Program, gold: Program) -> bool:
         """The measure behind `accuracy`."""
-        return predicted.text == gold.text
+        return (
+            self.executor.agree(predicted, gold) if self.executor else predicted.text == gold.text
+        )
+
+    def runs(self, program: Program) -> bool:
+        return not self.executor or self.executor.outcome(program).runs
+
+    def observations(self, tree: Tree) -> Iterable[str]:
+        """What `adapt` needs to know of a labelled program."""
+        return ()
+
+    def adapt(self, observations: Iterable[str]) -> None:
+        """Called with those of all the labelled programs, which the archive keeps, before use."""
+
+    def link(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        """An utterance's tokens as the parser is to read and copy them."""
+        return tokens
 
     def programs_in(self, source: str) -> Iterable[str]:
         """Cuts a source file into programs like those of the labelled data."""
@@ -84,6 +108,10 @@ class Language(Registrable):
     @cached_property
     def grammar(self) -> Grammar:
         return parse_asdl(self.asdl, self.primitives)
+
+    def grammar_for(self, tree: Tree) -> Grammar:
+        """A language whose grammar is induced gives one with the rules that `tree` needs."""
+        return self.grammar
 
     def utterance(self, text: str) -> Utterance:
         """Raises `InputError` if `text` is empty or too long."""
@@ -107,7 +135,7 @@ class Language(Registrable):
             raise ProgramError("the program is empty")
         try:
             tree = self.parse(text)
-            tree_to_actions(self.grammar, tree)  # refuses a tree that is outside the grammar
+            tree_to_actions(self.grammar_for(tree), tree)  # refuses what is outside the grammar
             return Program(self.unparse(tree), self)
         except RecursionError:
             raise ProgramError("the program is nested too deeply") from None

@@ -28,11 +28,19 @@ class Shape(enum.IntEnum):
     SYMBOL = 9
 
 
+class Link(enum.IntEnum):
+    """In place of a shape: the kind of name in a schema that a word was linked to."""
+
+    ENTITY = 10
+    TYPE = 11
+    PROPERTY = 12
+
+
 class Token(NamedTuple):
     text: str
     literal: str
     """What a copy of it holds: for a quoted string, the text between the quotes."""
-    shape: Shape
+    shape: Shape | Link
     word: str
     """What a vocabulary of words knows it by."""
 
@@ -69,7 +77,7 @@ def token_of(text: str) -> Token:
     return token_with(text, text, _shape(text))
 
 
-def token_with(text: str, literal: str, shape: Shape) -> Token:
+def token_with(text: str, literal: str, shape: Shape | Link) -> Token:
     return Token(text, literal, shape, literal.lower().replace("’", "'"))
 
 

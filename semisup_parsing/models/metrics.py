@@ -1,29 +1,40 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from semisup_parsing.data.examples import Example
 from semisup_parsing.languages.language import Language, Program
-
-_RATES = ("accuracy", "exact_match", "oracle_accuracy")
 
 
 class ParsingMetrics:
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._counts: Counter[str] = Counter()
+        self._totals: dict[str, float] = Counter()
 
-    def __call__(self, beam: Sequence[Program], gold: Program | None) -> None:
-        """An example with no gold program, or with an empty beam, counts as wrong."""
-        self._counts["examples"] += 1
-        if gold and beam:
-            correct = [self._language.is_correct(program, gold) for program in beam]
-            self._counts["accuracy"] += correct[0]
-            self._counts["exact_match"] += beam[0].text == gold.text
-            self._counts["oracle_accuracy"] += any(correct)
+    def __call__(self, example: Example, beam: Sequence[Program]) -> None:
+        """An example with no gold program, or with no prediction, counts as wrong."""
+        totals, gold = self._totals, example.program
+        runnable = list(filter(self._language.runs, beam))
+        totals["examples"] += 1
+        totals["hypotheses"] += len(beam)
+        totals["runnable"] += len(runnable)
+        if runnable and self._language.executor:
+            totals["program_tokens"] += len(runnable[0].tokens)
+            totals["utterance_tokens"] += len(example.required_utterance.tokens)
+        if runnable and gold:
+            correct = [self._language.is_correct(program, gold) for program in runnable]
+            totals["accuracy"] += correct[0]
+            totals["exact_match"] += runnable[0].text == gold.text
+            totals["oracle_accuracy"] += any(correct)
 
     def get(self, reset: bool) -> dict[str, float]:
-        counts, examples = self._counts, self._counts["examples"]
+        totals, examples = self._totals, self._totals["examples"]
         if reset:
-            self._counts = Counter()
+            self._totals = Counter()
         if not examples:
             return {}
-        return {**{name: counts[name] / examples for name in _RATES}, "examples": examples}
+        names = ("accuracy", "exact_match", "oracle_accuracy")
+        metrics = {name: totals[name] / examples for name in names}
+        if self._language.executor:
+            metrics["executable_share"] = totals["runnable"] / max(totals["hypotheses"], 1)
+            metrics["length_ratio"] = totals["program_tokens"] / max(totals["utterance_tokens"], 1)
+        return {**metrics, "examples": examples}

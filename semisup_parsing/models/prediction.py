@@ -1,6 +1,7 @@
 """What the parser returns."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -28,15 +29,23 @@ class Hypothesis(NamedTuple):
 class Prediction:
     utterance: str | None
     hypotheses: list[Hypothesis] = field(default_factory=list)
-    """Distinct, best first."""
+    """Distinct, best first. With an executor, only those that run."""
     error: str | None = None
     """Why there are no hypotheses."""
+    result: Any = None
+    """What the program gives, in a language with an executor."""
 
     @classmethod
     def of(cls, example: Example, beam: Sequence[Candidate]) -> "Prediction":
-        hypotheses = [Hypothesis(each.program.text, each.score) for each in beam]
-        error = "no program was found" if example.utterance else example.error
-        return cls(example.record.utterance, hypotheses, None if beam else error)
+        text = example.record.utterance
+        runnable = [each for each in beam if each.program.language.runs(each.program)]
+        if not runnable:
+            problem = "no program in the beam runs" if beam else "no program was found"
+            return cls(text, error=problem if example.utterance else example.error)
+        hypotheses = [Hypothesis(each.program.text, each.score) for each in runnable]
+        best = runnable[0].program
+        executor = best.language.executor
+        return cls(text, hypotheses, result=executor and deepcopy(executor.outcome(best).result))
 
     @property
     def program(self) -> str | None:
@@ -52,5 +61,6 @@ class Prediction:
             "program": self.program,
             "score": self.score,
             "hypotheses": [{"program": text, "score": score} for text, score in self.hypotheses],
+            **({} if self.result is None else {"result": self.result}),
             **({"error": self.error} if self.error else {}),
         }

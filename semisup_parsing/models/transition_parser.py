@@ -1,6 +1,7 @@
 """The parser q(z|x): appendix B.3 of the StructVAE paper."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import repeat
 from typing import Any
 
@@ -71,6 +72,7 @@ class TransitionParser(LikelihoodModel):
         self.beam_size = _checked(beam_size)
         self._metrics = ParsingMetrics(language)
 
+        language.adapt(lexicon.tokens_in(vocab, lexicon.OBSERVATIONS))
         grammar, tokens = self._grammar_and_tokens()
         self._tables = GrammarTables(grammar)
         self._words = lexicon.ids_in(vocab, lexicon.WORDS)
@@ -104,6 +106,7 @@ class TransitionParser(LikelihoodModel):
             lexicon.add(
                 vocab, lexicon.PRIMITIVES, (p.example for p in language.primitives.values())
             )
+            lexicon.add(vocab, lexicon.PRIMITIVES, language.known_tokens)
         asdl = "\n".join(lexicon.tokens_in(vocab, lexicon.GRAMMAR))
         return parse_asdl(asdl, language.primitives), lexicon.tokens_in(vocab, lexicon.PRIMITIVES)
 
@@ -115,16 +118,25 @@ class TransitionParser(LikelihoodModel):
 
     def _literals(self, utterance: Utterance) -> list[str]:
         """What copying each of its tokens gives."""
-        return utterance.literals
+        return [token.literal for token in self.language.link(utterance.tokens)]
 
     def forward(self, examples: Sequence[Example]) -> dict[str, Any]:
-        output = super().forward(examples)
+        output = super().forward(examples if self.training else self._derivable(examples))
         if not self.training:
             beams = self.parse([example.utterance for example in examples])
             for example, beam in zip(examples, beams, strict=True):
-                self._metrics([candidate.program for candidate in beam], example.program)
+                self._metrics(example, [candidate.program for candidate in beam])
             output["predictions"] = list(map(Prediction.of, examples, beams))
         return output
+
+    def _derivable(self, examples: Sequence[Example]) -> list[Example]:
+        """An induced grammar may lack a rule of a gold program, which then has no likelihood."""
+        derivable = []
+        for example in examples:
+            with suppress(InputError):
+                tree_to_actions(self._tables.grammar, self._tree_of(example.required_program))
+                derivable.append(example)
+        return derivable
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._metrics.get(reset)
@@ -179,7 +191,9 @@ class TransitionParser(LikelihoodModel):
 
     def _source(self, utterance: Utterance) -> Source:
         words = [self._words.get(word, 0) for word in utterance.words]
-        return self._tokens.source(words, utterance.tokens, self._literals(utterance))
+        return self._tokens.source(
+            words, self.language.link(utterance.tokens), self._literals(utterance)
+        )
 
     def _distinct_programs(
         self, utterance: Utterance, found: Iterable[Found], count: int

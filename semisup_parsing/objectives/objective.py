@@ -7,7 +7,7 @@ from allennlp.common import Params, Registrable
 from torch import Tensor
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.languages.language import Utterance
+from semisup_parsing.languages.language import Language, Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 
 
@@ -34,6 +34,9 @@ class Objective(torch.nn.Module, Registrable):
     def needs(self) -> set[str]:
         """The parts that must be pre-trained."""
         return {"parser", *self.trains, *self.consults}
+
+    def check(self, language: Language) -> None:
+        """Raises `InputError`, before any training, if this objective cannot serve `language`."""
 
     def prepare(
         self,

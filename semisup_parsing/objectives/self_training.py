@@ -2,24 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from typing import Any, Optional
 
 from torch import Tensor
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.languages.language import Utterance
+from semisup_parsing.errors import InputError
+from semisup_parsing.languages.language import Language, Utterance
+from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.nn import mml
+from semisup_parsing.objectives.executions import ExecutionObjective
 from semisup_parsing.objectives.objective import Objective
-from semisup_parsing.objectives.samples import Samples
 
 
 @Objective.register("self_training")
-class SelfTraining(Objective):
-    """Labels the utterances outside the labelled set with the supervised parser, and fine-tunes."""
+class SelfTraining(ExecutionObjective):
+    """
+    Labels each utterance outside the labelled set with the best program that runs. `relabel` is
+    `"never"`, to keep the supervised parser's labels, or `"batch"`, to use the current parser's.
+    What is not set follows the second paper if there is an executor, and the first otherwise.
+    """
 
-    def __init__(self, weight: float = 1.0, samples: int = 5) -> None:
+    target = mml.best
+
+    def __init__(
+        self,
+        relabel: Optional[str] = None,
+        weight: Optional[float] = None,
+        samples: Optional[int] = None,
+    ) -> None:
         super().__init__()
-        self.weight = weight
-        self.samples = samples
+        if relabel not in (None, "never", "batch"):
+            raise InputError(f"`relabel` is 'never' or 'batch', not {relabel!r}")
+        self._given = (relabel, weight, samples)
+
+    def check(self, language: Language) -> None:
+        """Without an executor, every program counts as running."""
 
     def prepare(
         self,
@@ -27,13 +46,20 @@ class SelfTraining(Objective):
         labelled: Sequence[Example],
         batches: Iterator[Sequence[Utterance]],
     ) -> None:
+        usual = ("batch", 0.3, 16) if model.parser.language.executor else ("never", 1.0, 5)
+        settings: list[Any] = [
+            b if a is None else a for a, b in zip(self._given, usual, strict=True)
+        ]
+        relabel, self.weight, self.samples = settings
         # A frozen copy gives an utterance the same label every time, with nothing to store. Only
         # its method is kept, so that it is no submodule of this one and is not trained.
-        self._label = deepcopy(model.parser).eval().parse
+        teacher = model.parser if relabel == "batch" else deepcopy(model.parser).eval()
+        self._label = teacher.parse
         self._labelled = {example.required_utterance.text for example in labelled}
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         utterances = [each for each in utterances if each.text not in self._labelled]
-        beams = [beam[:1] for beam in self._label(utterances, self.samples)]
-        samples = Samples(model, utterances, beams)
-        return -self.weight * samples.parser_scores.mean() if samples else self.no_loss(model)
+        return self.loss(model, utterances, self._label(utterances, self.samples))
+
+    def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
+        return next(([each] for each in beam if language.runs(each.program)), beam)

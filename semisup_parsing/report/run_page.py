@@ -4,6 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from allennlp.data import DataLoader
+
 from semisup_parsing.errors import InputError
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.objectives.structvae import StructVae
@@ -13,7 +15,12 @@ from semisup_parsing.report.signals import signal_section
 from semisup_parsing.training.run_folder import RunFolder
 
 _ERRORS_SHOWN = 200
-_CURVES = {"validation_accuracy": "dev accuracy", "validation_oracle_accuracy": "gold in the beam"}
+_CURVES = {
+    "validation_accuracy": "dev accuracy",
+    "validation_oracle_accuracy": "gold in the beam",
+    "validation_executable_share": "share of the beam that runs",
+    "validation_length_ratio": "program / utterance length",
+}
 
 
 def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
@@ -22,14 +29,20 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         raise InputError(f"{folder} is the folder of neither a run nor a sweep")
     archive = open_archive(folder)
     model, reader = archive.model, archive.validation_dataset_reader
-    data_path = data_path or archive.config["validation_data_path"]
-    examples = list(reader.examples(reader.records(data_path)))
+    config, language = archive.config, model.parser.language
+    if data_path := data_path or config.get("validation_data_path", None):
+        examples = list(reader.examples(reader.records(data_path)))
+    else:
+        data_path, paths = "the held-out labels", config["train_data_path"]
+        examples = DataLoader.from_params(
+            config["data_loader"], reader=reader, data_path=paths
+        ).held_out
 
     errors = []
     beams = model.parser.parse([example.utterance for example in examples])
     for example, beam in zip(examples, beams, strict=True):
-        gold = example.program
-        if not (gold and beam and model.parser.language.is_correct(beam[0].program, gold)):
+        gold, beam = example.program, [each for each in beam if language.runs(each.program)]
+        if not (gold and beam and language.is_correct(beam[0].program, gold)):
             errors.append(
                 {
                     "utterance": example.record.utterance,

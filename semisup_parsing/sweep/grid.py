@@ -10,6 +10,7 @@ from typing import Any
 
 from allennlp.common.params import with_overrides
 
+from semisup_parsing.data.built_in import BuiltInSet, for_domain
 from semisup_parsing.errors import InputError
 from semisup_parsing.objectives.objective import Objective
 
@@ -36,12 +37,11 @@ class Run:
 
 def plan(config: Config, axes: Mapping[str, Sequence[Any]]) -> list[Run]:
     """A cell for each combination of values. Those that differ only after pre-training share it."""
-    if not config.get("test_data_path"):
-        raise InputError("a sweep needs the config's `test_data_path`, or --test")
     cells: dict[str, Run] = {}
     for values in product(*axes.values()):
         settings = dict(zip(axes, values, strict=True))
         cell = _with({**config, "evaluate_on_test": True}, settings)
+        cell["test_data_path"] = _test_path(cell)
         name = _name(map(str, values), cell)
         cells[name] = Run(name, cell, settings)
 
@@ -61,6 +61,17 @@ def plan(config: Config, axes: Mapping[str, Sequence[Any]]) -> list[Run]:
 def objective_name(config: Config) -> str:
     objective = config["trainer"].get("objective", "supervised")
     return objective if isinstance(objective, str) else objective.get("type", "structvae")
+
+
+def _test_path(config: Config) -> str:
+    """The config's own, or else the test split of the built-in set that it trains on."""
+    domain, paths = config["data_loader"].get("domain"), config["train_data_path"]
+    if path := config.get("test_data_path"):
+        return for_domain(path, domain)
+    labelled = for_domain(paths["labelled"] if isinstance(paths, dict) else paths, domain)
+    if not BuiltInSet.find(labelled):
+        raise InputError("a sweep needs the config's `test_data_path`, or --test")
+    return f"{labelled.partition(':')[0]}:test"
 
 
 def _with(config: Config, settings: Mapping[str, Any]) -> Config:

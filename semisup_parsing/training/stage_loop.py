@@ -4,13 +4,13 @@ import logging
 import math
 import random
 import time
+from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
 import torch
 from allennlp.common import Tqdm
-from allennlp.data import DataLoader
 from torch import nn
 
 from semisup_parsing.errors import InputError
@@ -29,7 +29,12 @@ _FUSED_ADAM = {"fused": True} if torch.__version__ >= "2.4" else {}
 
 class StageLoop:
     def __init__(
-        self, stage: Stage, schedule: Schedule, dev: DataLoader, folder: RunFolder, seed: int
+        self,
+        stage: Stage,
+        schedule: Schedule,
+        dev: Iterable[dict[str, Any]],
+        folder: RunFolder,
+        seed: int,
     ) -> None:
         self.stage, self.schedule, self.dev, self.folder, self.seed = (
             stage,

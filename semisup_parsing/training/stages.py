@@ -109,6 +109,7 @@ def plan_stages(
     model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader
 ) -> Iterator[Stage]:
     """The stages that `objective` needs, in order."""
+    objective.check(model.parser.language)
     needed = objective.needs
     if missing := sorted(name for name in needed if getattr(model, name) is None):
         raise InputError(f"this objective needs `model.{missing[0]}`")

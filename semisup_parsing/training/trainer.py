@@ -52,14 +52,17 @@ class SemiSupervisedTrainer(Trainer):
             raise InputError("the semi_supervised trainer needs the `semi_supervised_parser` model")
         if not isinstance(data_loader, SemiSupervisedLoader):
             raise InputError("the semi_supervised trainer needs the `semi_supervised` data loader")
-        if validation_data_loader is None:
-            raise InputError("the semi_supervised trainer needs a `validation_data_path`")
+        if (validation_data_loader is None) != bool(data_loader.held_out):
+            raise InputError("set one of `validation_data_path` and `data_loader.held_out`")
         self._schedules = stages or {}
         if unknown := self._schedules.keys() - set(STAGE_NAMES):
             raise InputError(f"there is no stage {min(unknown)!r}, only {', '.join(STAGE_NAMES)}")
 
         self.model = model.to(self.cuda_device)
-        self._data, self._dev = data_loader, validation_data_loader
+        self._data = data_loader
+        self._dev: Any = (
+            data_loader.held_out_batches() if data_loader.held_out else validation_data_loader
+        )
         self._stages = list(plan_stages(model, objective.to(self.cuda_device), data_loader))
         self._folder = RunFolder(Path(serialization_dir), writes=self._primary)
         self._pretrained = RunFolder(Path(pretrained)) if pretrained else None
@@ -69,7 +72,7 @@ class SemiSupervisedTrainer(Trainer):
 
     def train(self) -> dict[str, Any]:
         metrics: dict[str, Any] = {
-            "labelled": len(self._data.labelled),
+            "labelled": len(self._data.labelled) + len(self._data.held_out),
             "unlabelled": len(self._data.unlabelled),
             "seconds": 0.0,
         }

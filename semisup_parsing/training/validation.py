@@ -1,12 +1,14 @@
+from collections.abc import Iterable
+from typing import Any
+
 import torch
-from allennlp.data import DataLoader
 from allennlp.models import Model
 
 from semisup_parsing.training import processes
 
 
 @torch.no_grad()
-def validate(model: Model, loader: DataLoader) -> dict[str, float]:
+def validate(model: Model, loader: Iterable[dict[str, Any]]) -> dict[str, float]:
     """The model's loss and metrics, as means over the examples of all processes."""
     model.eval()
     loss, examples = 0.0, 0

@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from semisup_parsing.data.built_in import Django
-from semisup_parsing.data.downloads import RemoteFile, Wheel
 from semisup_parsing.data.readers import PairReader, ProgramReader
+from semisup_parsing.downloads import RemoteFile, Wheel
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.python import Python
 from tests.helpers import FIXTURES

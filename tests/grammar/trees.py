@@ -12,9 +12,9 @@ def random_tree(grammar, rng, tokens, depth):
         return tables.steps_to_close[first_slot.get(tables.constructor_ids[constructor.name], 0)]
 
     def value(type_name, depth):
-        if type_name in tokens:
-            return rng.choice(tokens[type_name])
-        choices = grammar.composites[type_name]
+        choices = grammar.composites.get(type_name)
+        if type_name in grammar.token_types and (not choices or depth <= 0 or rng.random() < 0.3):
+            return rng.choice(tokens[grammar.token_types[type_name]])
         if depth <= 0:
             choices = [each for each in choices if size(each) <= min(map(size, choices))]
         chosen = rng.choice(choices)

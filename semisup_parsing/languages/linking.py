@@ -1,0 +1,51 @@
+"""Links the words of an utterance to the names of a schema, by string match."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from semisup_parsing.languages.tokens import Link, Shape, Token
+
+_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_DIGITS = {word: str(value) for value, word in enumerate(_NUMBERS)}
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
+_FILLERS = {"is", "has", "of", "in", "num"}
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"(?<=\w{3})(ings?|ed|es|e|s)$", "", word)
+
+
+class Linker:
+    """
+    Makes a copy of a linked word give the name that it is linked to, so that a name can be produced
+    though no labelled program has it. `names` has the kind of each.
+    """
+
+    def __init__(self, names: Mapping[str, Link]) -> None:
+        self._names = names
+        self._stems = {
+            name: {_stem(word) for word in name.rpartition(".")[2].lower().split("_")} - _FILLERS
+            for name in names
+        }
+        self._by_stem: dict[str, list[str]] = {}
+        for name, stems in self._stems.items():
+            for stem in stems:
+                self._by_stem.setdefault(stem, []).append(name)
+
+    def __call__(self, tokens: Sequence[Token]) -> list[Token]:
+        stems = [_stem(token.word) for token in tokens]
+        present = set(stems)
+
+        def fit(name: str) -> tuple[float, int]:
+            matched = len(self._stems[name] & present)
+            return matched / len(self._stems[name]), matched
+
+        linked = []
+        for token, stem in zip(tokens, stems, strict=True):
+            if stem in self._by_stem:
+                name = max(self._by_stem[stem], key=fit)
+                token = token._replace(literal=name, shape=self._names[name])
+            elif number := _NUMBER.match(_DIGITS.get(token.word, token.word)):  # as in "10am"
+                token = token._replace(literal=number[0], shape=Shape.INTEGER)
+            linked.append(token)
+        return linked

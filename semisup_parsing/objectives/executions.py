@@ -1,0 +1,79 @@
+"""Learning from Executions (Wang, Lapata and Titov, 2021): whether a program runs is the signal."""
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from semisup_parsing.errors import InputError
+from semisup_parsing.languages.language import Language, Utterance
+from semisup_parsing.models.prediction import Candidate
+from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.nn import mml
+from semisup_parsing.objectives.objective import Objective
+from semisup_parsing.objectives.samples import Samples
+
+
+class ExecutionObjective(Objective):
+    """The cross-entropy of the parser against a `target` over its own beam of `samples`."""
+
+    target: mml.TargetFunction
+    weighs_failures = False
+    """Whether the target depends on the programs that fail, when others run."""
+
+    def __init__(self, weight: float = 0.3, samples: int = 16) -> None:
+        super().__init__()
+        self.weight = weight
+        self.samples = samples
+
+    def check(self, language: Language) -> None:
+        if not language.executor:
+            raise InputError("this objective needs a language with an executor")
+
+    def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
+        return self.loss(model, utterances, model.parser.parse(utterances, self.samples))
+
+    def loss(
+        self,
+        model: SemiSupervisedParser,
+        utterances: Sequence[Utterance],
+        beams: Sequence[Sequence[Candidate]],
+    ) -> Tensor:
+        language = model.parser.language
+        samples = Samples(model, utterances, [self.needed(beam, language) for beam in beams])
+        if not samples:
+            return self.no_loss(model)
+        scores, sizes = samples.parser_scores, [len(beam) for beam in samples.beams]
+        runs = torch.tensor(list(map(language.runs, samples.programs)), device=scores.device)
+        # shape of both: (utterances, beam)
+        log_p = pad_sequence(list(scores.split(sizes)), batch_first=True, padding_value=-math.inf)
+        runs = pad_sequence(list(runs.split(sizes)), batch_first=True)
+        return self.weight * mml.cross_entropy(log_p, runs, type(self).target).mean()
+
+    def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
+        """The candidates whose scores the loss depends on."""
+        if self.weighs_failures:
+            return beam
+        return [candidate for candidate in beam if language.runs(candidate.program)] or beam
+
+
+@Objective.register("top_k_mml")
+class TopKMml(ExecutionObjective):
+    target = mml.top_k
+
+
+@Objective.register("repulsion_mml")
+class RepulsionMml(ExecutionObjective):
+    target, weighs_failures = mml.repulsion, True
+
+
+@Objective.register("gentle_mml")
+class GentleMml(ExecutionObjective):
+    target, weighs_failures = mml.gentle, True
+
+
+@Objective.register("sparse_mml")
+class SparseMml(ExecutionObjective):
+    target = mml.sparse
