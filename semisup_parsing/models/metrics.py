@@ -8,7 +8,7 @@ from semisup_parsing.languages.language import Language, Program
 class ParsingMetrics:
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._totals: dict[str, float] = Counter()
+        self._totals: Counter[str] = Counter()
 
     def __call__(self, example: Example, beam: Sequence[Program]) -> None:
         """An example with no gold program, or with no prediction, counts as wrong."""

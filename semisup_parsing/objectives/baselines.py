@@ -57,17 +57,15 @@ class MlpBaseline(Baseline):
 
     def __init__(self, hidden_size: int = 128) -> None:
         super().__init__()
-        self.layers = nn.Sequential(
-            nn.LazyLinear(hidden_size), nn.Tanh(), nn.Linear(hidden_size, 1)
-        )
+        self.hidden = nn.LazyLinear(hidden_size)
+        self.output = nn.Linear(hidden_size, 1)
 
     def forward(self, samples: Samples) -> Tensor:
         with torch.no_grad():
             summaries = samples.model.parser.summaries(samples.utterances)
-        return self.layers(summaries).squeeze(1)[samples.owners]
+        return self.output(self.hidden(summaries).tanh()).squeeze(1)[samples.owners]
 
     def fit(self, batches: Sequence[Samples], signals: Tensor) -> None:
         self(batches[0])  # gives the first layer its size
-        output = self.layers[-1]
-        nn.init.zeros_(output.weight)
-        nn.init.constant_(output.bias, signals.mean().item())
+        nn.init.zeros_(self.output.weight)
+        nn.init.constant_(self.output.bias, signals.mean().item())

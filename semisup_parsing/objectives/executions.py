@@ -50,7 +50,7 @@ class ExecutionObjective(Objective):
         # shape of both: (utterances, beam)
         log_p = pad_sequence(list(scores.split(sizes)), batch_first=True, padding_value=-math.inf)
         runs = pad_sequence(list(runs.split(sizes)), batch_first=True)
-        return self.weight * mml.cross_entropy(log_p, runs, type(self).target).mean()
+        return self.weight * mml.cross_entropy(log_p, runs, self.target).mean()
 
     def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
         """The candidates whose scores the loss depends on."""
@@ -61,19 +61,21 @@ class ExecutionObjective(Objective):
 
 @Objective.register("top_k_mml")
 class TopKMml(ExecutionObjective):
-    target = mml.top_k
+    target = staticmethod(mml.top_k)
 
 
 @Objective.register("repulsion_mml")
 class RepulsionMml(ExecutionObjective):
-    target, weighs_failures = mml.repulsion, True
+    target = staticmethod(mml.repulsion)
+    weighs_failures = True
 
 
 @Objective.register("gentle_mml")
 class GentleMml(ExecutionObjective):
-    target, weighs_failures = mml.gentle, True
+    target = staticmethod(mml.gentle)
+    weighs_failures = True
 
 
 @Objective.register("sparse_mml")
 class SparseMml(ExecutionObjective):
-    target = mml.sparse
+    target = staticmethod(mml.sparse)

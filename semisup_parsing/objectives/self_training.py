@@ -24,7 +24,7 @@ class SelfTraining(ExecutionObjective):
     What is not set follows the second paper if there is an executor, and the first otherwise.
     """
 
-    target = mml.best
+    target = staticmethod(mml.best)
 
     def __init__(
         self,

@@ -64,6 +64,7 @@ def printed(result: Any) -> str:
         return f"(string {result.text})"
     if isinstance(result, int):
         return f"(number {result})"
+    parts: list[Any]
     kind, *parts = ("list", *result) if isinstance(result, list) else result
     if kind == "list":
         parts = list(map(printed, parts))
