@@ -1,6 +1,7 @@
 """Examples, and the field that carries them through AllenNLP's loaders."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from allennlp.data import Field, Instance
@@ -8,6 +9,7 @@ from allennlp.data import Field, Instance
 from semisup_parsing.data import lexicon
 from semisup_parsing.data.records import Record
 from semisup_parsing.errors import InputError
+from semisup_parsing.grammar import tree_to_actions
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.tokens import split_value
 
@@ -82,13 +84,13 @@ class ExampleField(Field):
         if program:
             lexicon.count(counter, lexicon.PROGRAM_TOKENS, (token.text for token in program.tokens))
         if utterance and program:
-            lexicon.count(
-                counter, lexicon.OBSERVATIONS, program.language.observations(program.tree)
-            )
-            literals = utterance.literals
-            for value in filter(None, program.tree.leaves()):
-                tokens = dict.fromkeys([value, *split_value(value, literals)])
-                lexicon.count(counter, lexicon.PRIMITIVES, tokens)
+            language, tree = program.language, program.tree
+            split = partial(split_value, literals=utterance.literals)
+            for value in filter(None, tree.leaves()):
+                lexicon.count(counter, lexicon.PRIMITIVES, dict.fromkeys([value, *split(value)]))
+            lexicon.count(counter, lexicon.OBSERVATIONS, language.observations(tree))
+            actions = tree_to_actions(language.grammar_for(tree), tree, split)
+            lexicon.count(counter, lexicon.LENGTHS, [str(len(actions)), str(len(program.tokens))])
 
     def get_padding_lengths(self) -> dict[str, int]:
         return {}

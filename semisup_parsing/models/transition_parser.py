@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import repeat
-from typing import Any
+from typing import Any, Optional
 
 from allennlp.data import Vocabulary
 from allennlp.models import Model
@@ -47,7 +47,7 @@ MAX_BEAM_SIZE = 1_000
 class TransitionParser(LikelihoodModel):
     """
     Builds a program's tree action by action, under the grammar of `language`. `max_steps` is the
-    most actions that a predicted program may take.
+    most actions that a predicted program may take: by default, twice the longest labelled one.
     """
 
     default_predictor = "semantic_parser"
@@ -57,7 +57,7 @@ class TransitionParser(LikelihoodModel):
         vocab: Vocabulary,
         language: Language,
         beam_size: int = 5,
-        max_steps: int = 200,
+        max_steps: Optional[int] = None,
         embedding_size: int = 128,
         hidden_size: int = 256,
         field_size: int = 64,
@@ -95,7 +95,8 @@ class TransitionParser(LikelihoodModel):
             dropout=dropout,
             precision=Precision(precision),
         )
-        self.search = BeamSearch(decoder, max_steps)
+        longest = max([25, *map(int, lexicon.tokens_in(vocab, lexicon.LENGTHS))])
+        self.search = BeamSearch(decoder, max_steps or 2 * longest)
 
     def _grammar_and_tokens(self) -> tuple[Grammar, list[str]]:
         """The grammar to follow, and the tokens that can be generated."""

@@ -64,8 +64,12 @@ class ParserPredictor(Predictor):
     def load_line(self, line: str) -> JsonDict:
         """A line is a JSON object with an `utterance`, or else the utterance itself."""
         line, name = line.removeprefix("\ufeff").strip(), self._columns["utterance"]
-        if not line.startswith("{"):
-            return {name: line}
+        if not line.startswith(("{", "[")):
+            return (
+                {_UNREADABLE: "a table needs --use-dataset-reader"}
+                if "\t" in line
+                else {name: line}
+            )
         record = record_from_json_text(line, self._columns, "input")
         return {_UNREADABLE: record.error} if record.error else {name: record.utterance}
 

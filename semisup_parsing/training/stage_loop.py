@@ -36,13 +36,8 @@ class StageLoop:
         folder: RunFolder,
         seed: int,
     ) -> None:
-        self.stage, self.schedule, self.dev, self.folder, self.seed = (
-            stage,
-            schedule,
-            dev,
-            folder,
-            seed,
-        )
+        self.stage, self.schedule, self.dev = stage, schedule, dev
+        self.folder, self.seed = folder, seed
         self.progress = Progress()
         self.best: dict[str, Any] = {}
         """The weights and the optimizer's state at the best epoch."""

@@ -8,7 +8,7 @@ from allennlp.data import Vocabulary
 import semisup_parsing
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.python import Python
-from tests.helpers import PAIRS, allennlp, python_meaning
+from tests.helpers import PAIRS, allennlp, python_meaning, write_jsonl
 from tests.models.build import SIZES, untrained
 
 AWKWARD = ["class 007 None 'a b' \"it's\" 1.5 ﬁ", "'", "好 \\ { } 'x\\ny' lambda"]
@@ -88,3 +88,9 @@ def test_each_model_trains_alone_with_the_stock_trainer(tmp_path, model, reader)
     )
     assert last["validation_loss"] < 0.7 * first["validation_loss"]
     assert (tmp_path / "run" / "model.tar.gz").exists()
+
+
+def test_by_default_the_longest_labelled_program_fits_in_the_step_limit(tmp_path):
+    long = {"utterance": "many zeros", "program": str([0] * 300)}
+    model, (example,) = untrained(path=write_jsonl(tmp_path / "a.jsonl", [long]), max_steps=None)
+    assert model.parser.search.max_steps > len(model.parser.derive(*example.pair)) > 600

@@ -42,13 +42,23 @@ def test_a_bad_input_gets_an_error_and_disturbs_nothing(archive, tmp_path, batch
     lines += [
         '{"question": "a"}',
         '{"utterance": "cut',
+        '["a"]',
+        "stop\tbreak",
         json.dumps({"utterance": "a" * 10**6}),
         good[1],
     ]
     (tmp_path / "in.jsonl").write_text("\r\n".join(lines), encoding="utf-8")
     first, *bad, last = predict(archive, "in.jsonl", "--batch-size", batch_size)
 
-    causes = ["is empty", "not a string", "is missing", "valid JSON", "the limit is 10,000"]
+    causes = [
+        "is empty",
+        "not a string",
+        "is missing",
+        "valid JSON",
+        "JSON object",
+        "a table",
+        "the limit is 10,000",
+    ]
     for row, cause in zip(bad, causes, strict=True):
         assert cause in row["error"] and (row["program"], row["hypotheses"]) == (None, [])
     for row, alone in zip((first, last), semisup_parsing.load(archive).parse(good), strict=True):
