@@ -4,4 +4,5 @@
     parser+: { type: 'sequence_parser' },
     prior: { type: 'kneser_ney_prior' },
   },
+  trainer+: { stages+: { joint+: { max_epochs: 6 } } },
 }
