@@ -9,7 +9,7 @@ import pytest
 
 from semisup_parsing.data.readers import PairReader
 from semisup_parsing.errors import ProgramError
-from semisup_parsing.grammar import actions_to_tree, tree_to_actions
+from semisup_parsing.grammar import Tree, actions_to_tree, tree_to_actions
 from semisup_parsing.languages.python import Python
 from tests.grammar.trees import random_tree
 from tests.helpers import needs_data, python_meaning
@@ -74,16 +74,16 @@ def test_whatever_the_grammar_allows_prints_as_python_and_reads_back():
         "count": ["0", "1", "9"],
         "string": ["", "a b", "'", '"', "\\", "\n", "{}", "好", "\ud800"],
     }
-    printed = 0
     for tree in islice(random_tree(PYTHON.grammar, random.Random(0), tokens, depth=4), 3_000):
-        try:
-            text = PYTHON.unparse(tree)
-        except ProgramError as error:
-            assert "f-string" in str(error)
-            continue
+        text = PYTHON.unparse(tree)
         assert python_meaning(PYTHON.program(text).text) == python_meaning(text)
-        printed += 1
-    assert printed > 2_500
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="there, any f-string can be written")
+def test_an_f_string_that_python_cannot_write_becomes_a_call_of_format():
+    value = Tree("FormattedValue", (Tree("Str", ("\0",)), Tree("AsRepr"), None))
+    tree = Tree("Expr", (Tree("JoinedStr", ([Tree("Text", ("{a",)), value],)),))
+    assert PYTHON.unparse(tree) == r"'{{a{!r}'.format('\x00')"
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,10 @@
 
 import ast
 import threading
+from typing import Any
 
 import astor
 from astor.op_util import Precedence
-
-from semisup_parsing.errors import ProgramError
 
 
 class Verbatim(ast.expr):
@@ -89,8 +88,23 @@ class _Printer(astor.SourceGenerator):
             text = ast.unparse(node)
             ast.parse(text)
         except (ValueError, SyntaxError):
-            raise ProgramError("the f-string cannot be written in this version of Python") from None
-        self.write(text)
+            values: list[ast.expr] = []
+            template = ast.Constant(_format_template(node, values))
+            self.visit(ast.Call(ast.Attribute(template, "format", ast.Load()), values, []))
+        else:
+            self.write(text)
+
+
+def _format_template(node: Any, values: list[ast.expr]) -> str:
+    """What `str.format` needs to say the same as an f-string, whose `values` it collects."""
+    if isinstance(node, ast.JoinedStr):
+        return "".join(_format_template(part, values) for part in node.values)
+    if isinstance(node, ast.FormattedValue):
+        values.append(node.value)
+        conversion = f"!{chr(node.conversion)}" if node.conversion >= 0 else ""
+        specification = f":{_format_template(node.format_spec, values)}" if node.format_spec else ""
+        return f"{{{conversion}{specification}}}"
+    return node.value.replace("{", "{{").replace("}", "}}")
 
 
 class _Printers(threading.local):
