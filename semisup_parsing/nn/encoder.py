@@ -58,8 +58,20 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype) -> Tensor:
     count, inputs = inputs.shape[1], inputs.to(dtype)
     if spare := rounded_up(count) - count:
         inputs = nn.functional.pad(inputs, (0, 0, 0, spare))
-    with torch.autocast(inputs.device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-        return lstm(inputs)[0][:, :count]
+    weights = [each.to(dtype) for each in lstm.parameters()]
+    start = inputs.new_zeros((1, inputs.shape[1], lstm.hidden_size))
+    outputs, _, _ = torch.lstm(
+        inputs,
+        (start, start),
+        weights,
+        has_biases=True,
+        num_layers=1,
+        dropout=0.0,
+        train=torch.is_grad_enabled(),
+        bidirectional=False,
+        batch_first=False,
+    )
+    return outputs[:, :count]
 
 
 class Encoder(nn.Module):
