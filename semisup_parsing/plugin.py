@@ -2,5 +2,10 @@
 
 from allennlp.common.util import import_module_and_submodules
 
-for package in ("languages", "data", "models", "objectives", "training", "predictors", "commands"):
-    import_module_and_submodules(f"semisup_parsing.{package}")
+from semisup_parsing.memory import collector_paused
+
+_PACKAGES = ("languages", "data", "models", "objectives", "training", "predictors", "commands")
+
+with collector_paused():
+    for package in _PACKAGES:
+        import_module_and_submodules(f"semisup_parsing.{package}")
