@@ -6,6 +6,7 @@ from itertools import accumulate
 import torch
 from torch import Tensor
 
+from semisup_parsing.grammar.tables import GATES
 from semisup_parsing.nn.cell import Attended
 from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.dropout import dropout_mask
@@ -86,14 +87,14 @@ def _score_steps(
 
     # Only the nodes at a primitive field pay for the vocabulary.
     types = decoder.legal.slot_types[forest.slots]
-    rows = (types >= 0).nonzero().squeeze(1)
-    row_of_node = (types >= 0).cumsum(0) - 1
+    at_primitive = types >= 0
+    rows, row_of_node = at_primitive.nonzero().squeeze(1), at_primitive.cumsum(0) - 1
     pointer_logits = forest.seating.collect(forest.seating.spread(attentional) @ pointer_keys)
     # shape: (rows, tokens + 1 + length)
     probabilities = output.token_probabilities(
         linear(attentional.index_select(0, rows), output.token_weight, dtype),
         pointer_logits.index_select(0, rows),
-        choices[rows, :2],
+        choices[rows, :GATES],
         types[rows],
         copies[forest.sources[rows], types[rows]],
     )

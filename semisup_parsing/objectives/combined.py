@@ -1,5 +1,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import tee
+from typing import Any
 
 from torch import Tensor, nn
 
@@ -15,8 +16,7 @@ class Combined(Objective):
 
     def __init__(self, objectives: list[Objective]) -> None:
         super().__init__()
-        self._objectives = [objective for objective in objectives if objective.trains]
-        self.modules_of_objectives = nn.ModuleList(self._objectives)
+        self._objectives: Any = nn.ModuleList(each for each in objectives if each.trains)
         self.trains = tuple(dict.fromkeys(part for each in objectives for part in each.trains))
         self.consults = tuple(part for each in objectives for part in each.consults)
 
