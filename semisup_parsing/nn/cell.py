@@ -8,8 +8,9 @@ from torch import Tensor
 from semisup_parsing.nn.products import PackedLinear
 from semisup_parsing.nn.seating import Seating
 
-_HALF = torch.tensor(0.5, device="cpu")
+_MINUS_ONE = torch.tensor(-1.0, device="cpu")
 """Works with any device, and saves wrapping a Python number in every call."""
+_FEW_NUMBERS = 2_000
 
 
 class Attended(NamedTuple):
@@ -34,9 +35,16 @@ class Activations(NamedTuple):
     attentional: Tensor
 
 
-def tanh_(values: Tensor) -> Tensor:
-    """In place, through the sigmoid, which torch computes up to ten times as fast on a CPU."""
-    return values.add_(values).sigmoid_().sub_(_HALF).add_(values)
+def _tanh(values: Tensor) -> Tensor:
+    """Of many numbers, through the sigmoid, which torch computes five times as fast on a CPU."""
+    if values.numel() < _FEW_NUMBERS:
+        return values.tanh()
+    return _sigmoid_to_tanh_((values + values).sigmoid_())
+
+
+def _sigmoid_to_tanh_(values: Tensor) -> Tensor:
+    """From sigmoid(2x) to tanh(x), in place."""
+    return torch.add(_MINUS_ONE, values, alpha=2, out=values)
 
 
 class Cell:
@@ -57,19 +65,17 @@ class Cell:
         """
         gates.add_(self.recurrent(states))
         input_gate, forget_gate, candidate, output_gate = gates.chunk(4, dim=1)
-        # One sigmoid serves all four: see `tanh_`.
+        # One sigmoid serves all four.
         candidate.add_(candidate)
         gates.sigmoid_()
-        candidate.sub_(_HALF).add_(candidate)
+        _sigmoid_to_tanh_(candidate)
 
         cell = (forget_gate * cell).addcmul_(input_gate, candidate)
-        squashed_cell = tanh_(cell.clone())
+        squashed_cell = _tanh(cell)
         hidden = output_gate * squashed_cell
 
         # shape: (sources, width, length)
-        attention = (
-            torch.bmm(seating.spread(hidden), attended.keys).add_(attended.padding).softmax(2)
-        )
+        attention = attended.padding.baddbmm(seating.spread(hidden), attended.keys).softmax(2)
         context = seating.collect(torch.bmm(attention, attended.values))
-        attentional = tanh_(context.add_(self.to_attentional(hidden)))
+        attentional = _tanh(context.add_(self.to_attentional(hidden)))
         return Activations(cell, squashed_cell, hidden, attention, attentional)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from semisup_parsing.grammar import GrammarTables
 from semisup_parsing.memory import reuse_freed_tensors
 from semisup_parsing.nn.cell import Attended
-from semisup_parsing.nn.encoder import Encoder, SourceBatch
+from semisup_parsing.nn.encoder import Cast, Encoder, SourceBatch
 from semisup_parsing.nn.output import LegalActions, OutputLayer
 from semisup_parsing.nn.products import Precision, linear
 
@@ -108,10 +108,11 @@ class Decoder(nn.Module):
     def product_dtype(self) -> torch.dtype:
         return self.precision.on(self.device)
 
-    def encode(self, batch: SourceBatch) -> Memory:
-        encoded, summary = self.encoder(batch, self.product_dtype)
+    def encode(self, batch: SourceBatch, cast: Cast = Tensor.to) -> Memory:
+        dtype = self.product_dtype
+        encoded, summary = self.encoder(batch, dtype, cast)
         count, length, _ = encoded.shape
-        projected = linear(encoded.flatten(0, 1), self.to_memory.weight, self.product_dtype).float()
+        projected = linear(encoded.flatten(0, 1), cast(self.to_memory.weight, dtype), dtype).float()
 
         past_end = torch.arange(length, device=self.device) >= batch.lengths[:, None, None]
         padding = projected.new_zeros(past_end.shape).masked_fill_(past_end, -math.inf)
@@ -119,7 +120,7 @@ class Decoder(nn.Module):
         illegal = (batch.types[:, None] >> bits) & 1 == 0
         copies = batch.copies[:, None].masked_fill(illegal, self.unknown_token)
 
-        initial_cell = linear(summary, self.initial_cell.weight, self.product_dtype)
+        initial_cell = linear(summary, cast(self.initial_cell.weight, dtype), dtype)
         initial_cell = initial_cell + self.initial_cell.bias  # fp32 again
         return Memory(projected.view(count, length, -1), padding, copies, initial_cell)
 

@@ -1,6 +1,6 @@
 """The bidirectional LSTM that reads the sequence that a decoder attends to and copies from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy
@@ -27,6 +27,8 @@ class SourceToken(NamedTuple):
 
 
 Source = Sequence[SourceToken]
+Cast = Callable[[Tensor, torch.dtype], Tensor]
+"""Gives a weight in another type. A search remembers the results."""
 
 
 class SourceBatch(NamedTuple):
@@ -53,12 +55,12 @@ class SourceBatch(NamedTuple):
         return cls(words, shapes, copies, types, torch.from_numpy(lengths).to(device))
 
 
-def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype) -> Tensor:
+def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Tensor.to) -> Tensor:
     """The LSTM's outputs, as `dtype`. Shapes: (length, batch, size)."""
     count, inputs = inputs.shape[1], inputs.to(dtype)
     if spare := rounded_up(count) - count:
         inputs = nn.functional.pad(inputs, (0, 0, 0, spare))
-    weights = [each.to(dtype) for each in lstm.parameters()]
+    weights = [cast(each, dtype) for each in lstm.all_weights[0]]
     start = inputs.new_zeros((1, inputs.shape[1], lstm.hidden_size))
     outputs, _, _ = torch.lstm(
         inputs,
@@ -89,7 +91,9 @@ class Encoder(nn.Module):
         nn.init.normal_(self.words.weight, std=0.3)
         nn.init.normal_(self.shapes.weight, std=0.4)
 
-    def forward(self, batch: SourceBatch, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, batch: SourceBatch, dtype: torch.dtype, cast: Cast = Tensor.to
+    ) -> tuple[Tensor, Tensor]:
         """
         Returns each token's encoding, (sources, length, hidden_size), and the last states of both
         directions, (sources, hidden_size).
@@ -112,8 +116,8 @@ class Encoder(nn.Module):
         embedded = self.words(batch.words.t()) + self.shapes(batch.shapes.t())
         embedded = dropout(embedded, self.dropout, self.training).to(dtype)
         # shape of each: (length, sources, hidden_size / 2)
-        rightward = run_lstm(self.rightward, embedded, dtype)
-        leftward = mirrored(run_lstm(self.leftward, mirrored(embedded), dtype))
+        rightward = run_lstm(self.rightward, embedded, dtype, cast)
+        leftward = mirrored(run_lstm(self.leftward, mirrored(embedded), dtype, cast))
 
         encoded = torch.cat([rightward.transpose(0, 1), leftward.transpose(0, 1)], dim=2)
         final = rightward.flatten(0, 1).index_select(0, last * count + source)

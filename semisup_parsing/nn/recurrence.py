@@ -13,7 +13,7 @@ from torch import Tensor
 from semisup_parsing.nn.cell import Attended, Cell
 from semisup_parsing.nn.forest import Forest
 from semisup_parsing.nn.products import PackedLinear, weight_gradient
-from semisup_parsing.nn.states import States
+from semisup_parsing.nn.states import States, table_rows
 
 
 class Recurrence(torch.autograd.Function):
@@ -40,7 +40,7 @@ class Recurrence(torch.autograd.Function):
         node_cells = cells[len(initial_cell) :]
         previous = forest.previous_states
         parent_feeding = recurrent_weight.shape[1] == 3 * states.size
-        reads = states.reads(previous, forest.parent_states if parent_feeding else None)
+        reads = table_rows(previous, forest.parent_states if parent_feeding else None)
 
         results, attended = [], Attended(keys, values, padding)
         for start, stop, seating in forest.levels:

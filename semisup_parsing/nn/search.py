@@ -7,11 +7,13 @@ import torch
 from torch import nn
 
 from semisup_parsing.errors import InputError
-from semisup_parsing.nn.beams import Beams, SearchWeights
+from semisup_parsing.nn.arrays import Arrays, HostArrays
+from semisup_parsing.nn.beams import Beams
 from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.encoder import Source, SourceBatch
 from semisup_parsing.nn.grouping import length_groups
-from semisup_parsing.nn.stacks import StackMachine
+from semisup_parsing.nn.search_weights import SearchWeights
+from semisup_parsing.nn.stacks import Moves
 from semisup_parsing.nn.trail import Found
 
 _STEPS_BETWEEN_SYNCS = 8
@@ -28,16 +30,16 @@ class BeamSearch(nn.Module):
     pruned after the softmax, so the beam is never empty and scores do not depend on the limit.
 
     With `skip_idle`, a step leaves out the work that is not needed. Finding that out waits for the
-    device, so by default it is done on the CPU only.
+    device, so it is done on the CPU only.
     """
 
-    def __init__(self, decoder: Decoder, max_steps: int, skip_idle: bool | None = None) -> None:
+    def __init__(self, decoder: Decoder, max_steps: int, skip_idle: bool = True) -> None:
         super().__init__()
         fewest = decoder.tables.steps_to_close[decoder.tables.root]
         if max_steps < fewest:
             raise InputError(f"max_steps is {max_steps}, but the shortest program takes {fewest}")
         self.decoder = decoder
-        self.stacks = StackMachine(decoder)
+        self.moves = Moves(decoder)
         self.max_steps = max_steps
         self.skip_idle = skip_idle
         self._watched = tuple(decoder.parameters())
@@ -80,11 +82,11 @@ class BeamSearch(nn.Module):
         self, sources: Sequence[Source], beam_size: int, sampling: bool
     ) -> list[Iterator[Found]]:
         device = self.decoder.device
-        skip_idle = device.type == "cpu" if self.skip_idle is None else self.skip_idle
-        memory = self.decoder.encode(SourceBatch.of(sources, device))
-        beams = Beams(
-            self._weights(), self.stacks, memory, beam_size, self.max_steps, skip_idle, sampling
-        )
+        skip_idle = self.skip_idle and device.type == "cpu"
+        arrays = HostArrays() if skip_idle else Arrays(device)
+        weights = self._weights()
+        memory = self.decoder.encode(SourceBatch.of(sources, device), weights.cast)
+        beams = Beams(weights, self.moves, arrays, memory, beam_size, self.max_steps, sampling)
         for step in range(1, self.max_steps + 1):
             beams.advance(step)
             if (skip_idle or step % _STEPS_BETWEEN_SYNCS == 0) and not beams.drop_finished():

@@ -22,8 +22,5 @@ class Seating(NamedTuple):
 
     def collect(self, grid: Tensor) -> Tensor:
         """(sources, width, size) to (rows, size)."""
-        return self.pick(grid.flatten(0, 1))
-
-    def pick(self, by_seat: Tensor) -> Tensor:
-        """(sources * width, ...) to (rows, ...)."""
+        by_seat = grid.flatten(0, 1)
         return by_seat if self.seats is None else by_seat.index_select(0, self.seats)

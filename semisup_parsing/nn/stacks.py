@@ -1,28 +1,21 @@
-"""The derivation stacks of all hypotheses, as linked lists in one tensor."""
-
-import math
+"""The derivation stacks of all hypotheses, as linked lists in one array."""
 
 import torch
 from torch import Tensor, nn
 
 from semisup_parsing.grammar.tables import DONE, Move
+from semisup_parsing.nn.arrays import Array, Arrays
 from semisup_parsing.nn.decoder import Decoder
 
-SLOT, PARENT, BELOW, OWED = range(4)
-"""
-The columns of a frame: the slot to fill, the state that applied its constructor, where in the heap
-the next frame down is, and the fewest steps that close all the frames down from there.
-"""
 
+class Moves(nn.Module):
+    """The grammar's moves, by slot and column."""
 
-class StackMachine(nn.Module):
+    table: Tensor
     """
-    The grammar's moves. A hypothesis holds its top frame only. The frames below it lie in a heap
-    that all share and none changes, so forking a hypothesis copies four integers.
+    Shape: (4, slots, columns). The child, the slot to resume at, the fewest steps that complete
+    the constructor from that slot, and the fewest that do so with the child.
     """
-
-    moves: Tensor
-    steps_after: Tensor
 
     def __init__(self, decoder: Decoder) -> None:
         super().__init__()
@@ -33,42 +26,64 @@ class StackMachine(nn.Module):
             [slot.moves.get(action, Move(DONE, DONE)) for action in choices]
             for slot, choices in zip(tables.slots, decoder.legal.choices.tolist(), strict=True)
         ]
-        # shape: (slots * columns, 3)
-        table = [(child, resume, steps[resume]) for row in moves for child, resume in row]
-        self.register_buffer("moves", torch.tensor(table), persistent=False)
-        # shape: (slots, columns). The fewest steps that complete the constructor after each move.
-        after = [[steps[child] + steps[resume] for child, resume in row] for row in moves]
-        self.register_buffer("steps_after", torch.tensor(after), persistent=False)
-        self.most_steps_after = max(map(max, after))
+        table = [
+            [(child, resume, steps[resume], steps[child] + steps[resume]) for child, resume in row]
+            for row in moves
+        ]
+        self.register_buffer("table", torch.tensor(table).permute(2, 0, 1), persistent=False)
+        self.most_steps_after = int(self.table[3].max())
 
-    def start(self, parents: Tensor, capacity: int) -> tuple[Tensor, Tensor]:
-        """Returns a root frame for each of `parents`, and a heap whose frame 0 ends every stack."""
-        frames = parents.new_zeros((len(parents), 4))
-        frames[:, SLOT], frames[:, PARENT] = self.root, parents
-        heap = parents.new_empty((1 + capacity, 4))
-        heap[0] = 0
-        return frames, heap
 
-    def prune(self, scores: Tensor, frames: Tensor, step: int, max_steps: int) -> None:
-        """Sets to -inf the `scores`, (rows, columns), of moves that could not be closed in time."""
-        if step * self.most_steps_after > max_steps - step:  # or else no stack owes enough yet
-            needed = self.steps_after.index_select(0, frames[:, SLOT]) + frames[:, OWED:]
-            scores.masked_fill_(needed > max_steps - step, -math.inf)
+class Stacks:
+    """
+    A hypothesis holds its top frame only. The frames below it lie in a heap that all share and
+    none changes, so forking a hypothesis copies four integers.
 
-    def advance(
-        self, frames: Tensor, columns: Tensor, states: Tensor, heap: Tensor, free: Tensor
-    ) -> Tensor:
+    A frame has the slot to fill, the state that applied its constructor, where in the heap the
+    next frame down is, and the fewest steps that close all the frames down from there.
+    """
+
+    def __init__(self, moves: Moves, arrays: Arrays, parents: Array, capacity: int) -> None:
+        """Starts a stack at the root for each of `parents`."""
+        self._arrays, self._most_steps_after = arrays, moves.most_steps_after
+        self._moves = arrays.of(moves.table)
+        self._heap = arrays.of(moves.table.new_empty((1 + capacity, 4))).T
+        self._heap[:, 0] = 0  # this frame ends every stack
+        zeros = parents * 0
+        # shape: (4, rows)
+        self._frames = arrays.library.stack([zeros + moves.root, parents, zeros, zeros])
+
+    @property
+    def slots(self) -> Array:
+        return self._frames[0]
+
+    @property
+    def parents(self) -> Array:
+        return self._frames[1]
+
+    def keep(self, rows: Array) -> None:
+        self._frames = self._frames[:, rows]
+
+    def close(self, useless: Array) -> None:
+        self._frames[0] *= ~useless  # DONE is 0
+
+    def too_long(self, columns: Array, steps_left: int) -> Array | None:
+        """Shape: (rows, columns). The moves that could not be closed in time, if there are any."""
+        owed = self._frames[3]
+        if not self._arrays.may_any(owed > steps_left - self._most_steps_after):
+            return None
+        return self._moves[3][self.slots][:, columns] + owed[:, None] > steps_left
+
+    def advance(self, columns: Array, states: Array, free: Array) -> None:
         """
-        The top frames after each row, whose decoder state is in `states`, makes the move in its
-        column. `free` has one unused place of the heap for each row. `frames` is overwritten.
+        Each row, whose decoder state is in `states`, makes the move in its column. `free` has one
+        unused place of the heap for each row.
         """
-        slots, _, below, owed = frames.unbind(1)
-        moves = self.moves.index_select(0, columns.add(slots, alpha=self.steps_after.shape[1]))
-        child, resume, resume_steps = moves.unbind(1)
-        has_child, has_resume, _ = moves.bool().split(1, dim=1)  # DONE is 0
-
-        pushed = torch.stack([child, states, free, owed + resume_steps], dim=1)
-        slots.copy_(resume)
-        resumed = frames.where(has_resume, heap.index_select(0, below))
-        heap.index_copy_(0, free, resumed)
-        return pushed.where(has_child, resumed)
+        frames, library = self._frames, self._arrays.library
+        child, resume, resume_steps, _ = self._moves[:, frames[0], columns]
+        frames[0] = resume
+        resumed = library.where(resume != DONE, frames, self._heap[:, frames[2]])
+        self._heap[:, free] = resumed
+        frames[0], frames[1], frames[2] = child, states, free
+        frames[3] += resume_steps
+        self._frames = library.where(child != DONE, frames, resumed)

@@ -1,7 +1,19 @@
 """The decoder's states, numbered in the order in which they are made."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
+
+from semisup_parsing.nn.arrays import Array
+
+
+def table_rows(previous: Array, parents: Array | None, library: Any = torch) -> Array:
+    """Those that feed the step after each `previous` state: (rows, 3), or 2 without parents."""
+    states = [previous, previous] if parents is None else [previous, previous, parents]
+    rows = 2 * library.column_stack(states)
+    rows[:, 1] += 1
+    return rows
 
 
 class States:
@@ -13,7 +25,6 @@ class States:
     def __init__(self, initial_hidden: Tensor, capacity: int, dtype: torch.dtype) -> None:
         sources, self.size = initial_hidden.shape
         self.count = 0
-        self._is_attentional = torch.arange(3, device=initial_hidden.device) % 2
         self._use(initial_hidden.new_empty((sources + capacity, 2, self.size), dtype=dtype))
         self.append(initial_hidden, torch.zeros_like(initial_hidden))
 
@@ -21,14 +32,9 @@ class States:
         self._vectors, self._table = vectors, vectors.view(-1, self.size)
         self._hidden, self._attentional = vectors.unbind(1)
 
-    def reads(self, previous: Tensor, parents: Tensor | None) -> Tensor:
-        """The table rows that feed each next step. Shape: (rows, 3), or 2 without parents."""
-        states = [previous, previous] if parents is None else [previous, previous, parents]
-        return self._is_attentional[: len(states)].add(torch.stack(states, dim=1), alpha=2)
-
     def read(self, reads: Tensor) -> Tensor:
-        """Shape: (rows, 2 or 3 * hidden_size)."""
-        return torch.embedding(self._table, reads).flatten(1)
+        """From `table_rows`, to the shape (rows, 2 or 3 * hidden_size)."""
+        return self._table.index_select(0, reads.view(-1)).view(reads.shape[0], -1)
 
     def append(self, hidden: Tensor, attentional: Tensor) -> None:
         start, self.count = self.count, self.count + hidden.shape[0]

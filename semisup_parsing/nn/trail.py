@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy
-import torch
-from torch import Tensor
+
+from semisup_parsing.nn.arrays import Array, Arrays
 
 
 class Found(NamedTuple):
@@ -16,11 +16,12 @@ class Found(NamedTuple):
 class Trail:
     """Has a node for each seat of each step, numbered from 1. Node 0 is the empty derivation."""
 
-    def __init__(self) -> None:
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
         self.size = 1
-        self._steps: list[tuple[Tensor, ...]] = []
+        self._steps: list[tuple[Array, ...]] = []
 
-    def record(self, sources: Tensor, previous: Tensor, actions: Tensor, scores: Tensor) -> None:
+    def record(self, sources: Array, previous: Array, actions: Array, scores: Array) -> None:
         """Adds one step's seats, each (seats,). A score is -inf unless a derivation ends there."""
         self._steps.append((sources, previous, actions, scores))
         self.size += scores.shape[0]
@@ -29,7 +30,8 @@ class Trail:
         """Each source's finished derivations, best first. Each is spelled when it is asked for."""
         # Row i of these is node i + 1.
         sources, previous, actions, scores = (
-            torch.cat(column).cpu().numpy() for column in zip(*self._steps, strict=True)
+            self._arrays.tensor(self._arrays.library.hstack(column)).cpu().numpy()
+            for column in zip(*self._steps, strict=True)
         )
         ends = numpy.flatnonzero(numpy.isfinite(scores))
         ends = ends[numpy.lexsort((-scores[ends], sources[ends]))]

@@ -17,7 +17,7 @@ from tests.nn.toy import FINITE, RECURSIVE, all_derivations, make_decoder, make_
 seeds = st.integers(0, 999)
 
 
-def run(decoder, sources, beam_size, max_steps=12, skip_idle=None):
+def run(decoder, sources, beam_size, max_steps=12, skip_idle=True):
     return [list(beam) for beam in BeamSearch(decoder, max_steps, skip_idle)(sources, beam_size)]
 
 
@@ -114,7 +114,8 @@ class HostSyncs(TorchFunctionMode):
         name = function.__name__
         indices = args[1] if name in ("__getitem__", "__setitem__") else ()
         indices = indices if isinstance(indices, tuple) else (indices,)
-        if name in self.WAITING or any(getattr(i, "dtype", None) == torch.bool for i in indices):
+        by_mask = any(getattr(index, "dtype", None) == torch.bool for index in indices)
+        if name in self.WAITING or by_mask or (name == "where" and len(args) == 1):
             self.calls[name] += 1
         return function(*args, **(kwargs or {}))
 
