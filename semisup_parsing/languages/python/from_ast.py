@@ -7,7 +7,7 @@ from typing import Any
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Child, Grammar, Tree
 
-CONVERSIONS = {ord("s"): "AsStr", ord("r"): "AsRepr", ord("a"): "AsAscii"}
+_CONVERSIONS = {ord("s"): "AsStr", ord("r"): "AsRepr", ord("a"): "AsAscii"}
 
 _UNSUPPORTED = {
     "Match": "`match` statements",
@@ -115,7 +115,7 @@ class FromAst:
         ]
 
     def _from_FormattedValue(self, node: Any) -> Tree:
-        conversion = Tree(CONVERSIONS[node.conversion]) if node.conversion >= 0 else None
+        conversion = Tree(_CONVERSIONS[node.conversion]) if node.conversion >= 0 else None
         specification = node.format_spec and self._tree(
             "Format", self._formatted(node.format_spec.values)
         )

@@ -11,15 +11,11 @@ from semisup_parsing.grammar import Primitive, Tree, parse_asdl
 from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.python.fragments import parse_fragment, parse_source
 from semisup_parsing.languages.python.from_ast import FromAst
-from semisup_parsing.languages.python.printer import to_source
-from semisup_parsing.languages.python.to_ast import ToAst
+from semisup_parsing.languages.python.print_statements import to_source
 from semisup_parsing.languages.tokens import Shape, Token, token_of, token_with, tokenize
 
 _NUMBER = re.compile(r"(0|[1-9][0-9]{0,999})(\.[0-9]+)?(e[-+]?[0-9]+)?j?|0x[0-9a-fA-F]+|0o[0-7]+")
 _ESCAPE = re.compile(r"""\\(?:[\\'"nrt]|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|0(?![0-9]))""")
-
-# `elif x:` is printed as the `if` that it is in Python's own tree.
-_PREFIXES = {"ElifHeader": "el", "Decorator": "@"}
 
 
 def _is_identifier(token: str) -> bool:
@@ -46,7 +42,6 @@ class Python(Language):
 
     grammar = parse_asdl(asdl, primitives)
     _from_ast = FromAst(grammar)
-    _to_ast = ToAst(grammar)
 
     def parse(self, text: str) -> Tree:
         text = (textwrap.dedent(text) if text[:1].isspace() else text).strip()
@@ -59,7 +54,7 @@ class Python(Language):
         return self._from_ast(module)
 
     def unparse(self, tree: Tree) -> str:
-        return _PREFIXES.get(tree.constructor, "") + to_source(self._to_ast.convert(tree))
+        return to_source(tree)
 
     def tokenize_utterance(self, text: str) -> list[Token]:
         tokens = tokenize(text)
