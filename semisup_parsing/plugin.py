@@ -2,6 +2,7 @@
 
 from allennlp.common.util import import_module_and_submodules
 
+from semisup_parsing.commands.errors import shorten_errors_of_allennlp
 from semisup_parsing.memory import collector_paused
 
 _PACKAGES = ("languages", "data", "models", "objectives", "training", "predictors", "commands")
@@ -9,3 +10,4 @@ _PACKAGES = ("languages", "data", "models", "objectives", "training", "predictor
 with collector_paused():
     for package in _PACKAGES:
         import_module_and_submodules(f"semisup_parsing.{package}")
+shorten_errors_of_allennlp()

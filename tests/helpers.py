@@ -3,6 +3,7 @@ import json
 import os
 import sys
 import warnings
+from collections import Counter
 from pathlib import Path
 from unittest import mock
 
@@ -46,6 +47,15 @@ def allennlp(*arguments):
     texts = [json.dumps(each) if isinstance(each, dict) else str(each) for each in arguments]
     with mock.patch.object(sys, "argv", ["allennlp", *texts]):
         main()
+
+
+def adapted(language, texts):
+    """`language`, as training on these programs would leave it."""
+    counts = Counter(
+        each for text in texts for each in language.observations(language.program(text))
+    )
+    language.adapt([each for each, _ in counts.most_common()])
+    return language
 
 
 def read_jsonl(path):

@@ -1,11 +1,10 @@
 import argparse
 
 from allennlp.commands import Subcommand
-from allennlp.common import Params
 
 from semisup_parsing.commands.base import Command
+from semisup_parsing.commands.data_flags import adapt, add_data_flags, reader_of
 from semisup_parsing.data.examples import Example
-from semisup_parsing.data.readers import PairReader
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
 from semisup_parsing.languages.language import Language, Program
@@ -18,15 +17,12 @@ class Check(Command):
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", help="a file of labelled pairs, or a built-in data set")
-        parser.add_argument("--language", required=True, help="the language of the programs")
-        parser.add_argument("--database", help="for sql: the SQLite file to run the queries on")
+        add_data_flags(parser, required=True)
 
     def run(self, arguments: argparse.Namespace) -> None:
-        settings = {"database": arguments.database} if arguments.database else {}
-        reader = PairReader(Language.from_params(Params({"type": arguments.language, **settings})))
+        reader = reader_of(arguments)
         language, examples = reader.language, list(reader.examples(reader.records(arguments.file)))
-        trees = (example.program.tree for example in examples if example.program)
-        language.adapt(each for tree in trees for each in language.observations(tree))
+        adapt(language, examples)
         records, failures = len(examples), 0
         for example in examples:
             error = example.error or round_trip_error(example, language)
@@ -53,10 +49,10 @@ def round_trip_error(example: Example, language: Language) -> str | None:
     literals = utterance.literals
     try:
         actions = tree_to_actions(
-            language.grammar, program.tree, lambda v: split_value(v, literals)
+            language.grammar, language.specialised(program.tree), lambda v: split_value(v, literals)
         )
         text = language.unparse(actions_to_tree(language.grammar, actions))
-        same = language.parse(text) == language.parse(example.record.program or "")
+        same = language.parse(text) == language.parse(program.written)
     except (ProgramError, RecursionError) as error:
         return f"the program does not come back from its actions: {error}"
     return None if same else f"the program comes back as another: {text}"

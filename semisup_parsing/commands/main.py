@@ -24,5 +24,5 @@ def main() -> None:
     install_sigterm_handler()
     try:
         allennlp.commands.main(prog="semisup-parsing")
-    except (InputError, ConfigurationError) as error:
+    except (InputError, ConfigurationError, FileNotFoundError) as error:
         sys.exit(f"error: {error}")

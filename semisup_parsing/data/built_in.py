@@ -7,7 +7,8 @@ from pathlib import Path
 from allennlp.common import Registrable
 
 from semisup_parsing.data.corpus import SourceFile, source_files
-from semisup_parsing.data.records import Record, numbered_lines, read_json_lines
+from semisup_parsing.data.json_files import read_json_lines
+from semisup_parsing.data.records import Record, numbered_lines
 from semisup_parsing.data.tables import read_table
 from semisup_parsing.downloads import RemoteFile, Wheel
 from semisup_parsing.errors import InputError

@@ -1,5 +1,7 @@
 """Examples, and the field that carries them through AllenNLP's loaders."""
 
+import logging
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,6 +14,10 @@ from semisup_parsing.errors import InputError
 from semisup_parsing.grammar import tree_to_actions
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.tokens import split_value
+
+logger = logging.getLogger(__name__)
+
+_PROBLEMS_SHOWN = 20
 
 
 @dataclass
@@ -66,6 +72,23 @@ class Example:
         return {"utterance": self.record.utterance, "program": self.record.program}
 
 
+def usable(examples: Iterable[Example], skip_bad: bool, remedy: str) -> Iterator[Example]:
+    """The others are logged, with `skip_bad`, or else all refused in one error."""
+    problems = []
+    for example in examples:
+        if not example.error:
+            yield example
+        elif skip_bad:
+            logger.warning("%s; skipped", example.problem)
+        else:
+            problems.append(example.problem)
+    if problems:
+        raise InputError(
+            f"{len(problems):,} training record(s) cannot be read. Correct them, or {remedy}.\n"
+            + "\n".join(problems[:_PROBLEMS_SHOWN])
+        )
+
+
 class ExampleField(Field):
     """
     A batch of these is a plain list of examples. The models make the tensors, because they must
@@ -88,7 +111,7 @@ class ExampleField(Field):
             split = partial(split_value, literals=utterance.literals)
             for value in filter(None, tree.leaves()):
                 lexicon.count(counter, lexicon.PRIMITIVES, dict.fromkeys([value, *split(value)]))
-            lexicon.count(counter, lexicon.OBSERVATIONS, language.observations(tree))
+            lexicon.count(counter, lexicon.OBSERVATIONS, language.observations(program))
             actions = tree_to_actions(language.grammar_for(tree), tree, split)
             lexicon.count(counter, lexicon.LENGTHS, [str(len(actions)), str(len(program.tokens))])
 

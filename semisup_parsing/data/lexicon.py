@@ -16,6 +16,8 @@ GRAMMAR = "grammar"
 """The ASDL text that the parser was trained with."""
 OBSERVATIONS = "observations"
 """What the language has taken note of in the labelled programs."""
+FORMAT = "format"
+"""The version of the format of the archive."""
 LENGTHS = "lengths"
 """The lengths of the labelled programs, in actions and in tokens."""
 

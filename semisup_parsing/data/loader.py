@@ -1,8 +1,7 @@
 """The training data: labelled pairs, unlabelled utterances and programs without utterances."""
 
-import logging
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, Optional
 
@@ -20,15 +19,13 @@ from semisup_parsing.data.batching import (
     subset,
 )
 from semisup_parsing.data.built_in import for_domain
-from semisup_parsing.data.examples import Example
+from semisup_parsing.data.examples import Example, usable
 from semisup_parsing.data.readers import ExampleReader, ProgramReader, UtteranceReader
 from semisup_parsing.data.records import Record
 from semisup_parsing.errors import InputError
 
-logger = logging.getLogger(__name__)
-
 _SOURCES = ("labelled", "unlabelled", "programs")
-_PROBLEMS_SHOWN = 20
+_REMEDY = "set `data_loader.skip_bad_lines` to true"
 
 
 @DataLoader.register("semi_supervised")
@@ -68,11 +65,10 @@ class SemiSupervisedLoader(DataLoader):
         self.batch_size = batch_size
         self.unlabelled_batch_size = unlabelled_batch_size
         self._language = reader.language
-        self._skip_bad_lines = skip_bad_lines
         self._epochs = 0
 
         records = subset(list(reader.records(paths["labelled"])), labelled, seed, "labelled")
-        self.labelled = list(self._usable(reader.examples(records)))
+        self.labelled = list(usable(reader.examples(records), skip_bad_lines, _REMEDY))
         self.held_out: list[Example] = []
         if held_out:
             self.labelled, self.held_out = split_off(self.labelled, held_out, seed)
@@ -83,7 +79,7 @@ class SemiSupervisedLoader(DataLoader):
         self.unlabelled: Sequence[str] = []
         if path := paths.get("unlabelled"):
             reader = UtteranceReader(reader.language, reader.columns)
-            examples = self._usable(reader.examples(reader.records(path)))
+            examples = usable(reader.examples(reader.records(path)), skip_bad_lines, _REMEDY)
             texts = [example.utterance.text for example in examples if example.utterance]
             self.unlabelled = subset(texts, unlabelled, seed, "unlabelled")
 
@@ -91,21 +87,6 @@ class SemiSupervisedLoader(DataLoader):
         if path := paths.get("programs"):
             reader = ProgramReader(reader.language, reader.columns)
             self.programs = list(reader.examples(reader.records(path)))
-
-    def _usable(self, examples: Iterable[Example]) -> Iterator[Example]:
-        problems = []
-        for example in examples:
-            if not example.error:
-                yield example
-            elif self._skip_bad_lines:
-                logger.warning("%s; skipped", example.problem)
-            else:
-                problems.append(example.problem)
-        if problems:
-            raise InputError(
-                f"{len(problems):,} training record(s) cannot be read. Correct them, or set "
-                "`data_loader.skip_bad_lines` to true.\n" + "\n".join(problems[:_PROBLEMS_SHOWN])
-            )
 
     def example_of(self, utterance: str) -> Example:
         return Example.of(Record("unlabelled", utterance), self._language)

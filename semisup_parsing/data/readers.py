@@ -8,10 +8,12 @@ from typing import Any, Optional
 
 from allennlp.data import DatasetReader, Instance
 
+from semisup_parsing.data.aligned import aligned_files, read_aligned
 from semisup_parsing.data.built_in import BuiltInSet
 from semisup_parsing.data.corpus import ARCHIVE_SUFFIXES, SourceFile, source_files
 from semisup_parsing.data.examples import Example
-from semisup_parsing.data.records import Record, read_json_lines
+from semisup_parsing.data.json_files import read_json
+from semisup_parsing.data.records import Record
 from semisup_parsing.data.tables import read_table
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Language
@@ -23,9 +25,9 @@ DataPath = str | PathLike[str]
 
 class ExampleReader(DatasetReader):
     """
-    Reads a file, in the format that its extension names, or a built-in set. A record that cannot
-    be read is reported, and yields an example with an `error`: evaluation counts it as wrong, and
-    training refuses it.
+    Reads a file, in the format that its extension names, two aligned files, or a built-in set.
+    A record that cannot be read is reported, and yields an example with an `error`: evaluation
+    counts it as wrong, and training refuses it.
 
     `columns` renames columns, as in `{"utterance": "question"}`.
     """
@@ -56,10 +58,10 @@ class ExampleReader(DatasetReader):
         if built_in := BuiltInSet.find(data_path):
             data_set, split = built_in
             return map(self._own_fields, data_set.records(split))
+        if pair := aligned_files(data_path):
+            return map(self._own_fields, read_aligned(*pair))
         path = Path(data_path)
-        read = (
-            read_json_lines if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else read_table
-        )
+        read = read_json if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else read_table
         return read(path, {role: self.columns.get(role, role) for role in self.roles})
 
     def _own_fields(self, record: Record) -> Record:

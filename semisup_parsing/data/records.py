@@ -1,10 +1,8 @@
 """The text of a data file, one record at a time."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from semisup_parsing.errors import InputError
 
@@ -41,31 +39,3 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
 def column_key(name: str) -> str:
     """Column names match whatever their case and the space around them."""
     return name.strip().casefold()
-
-
-def read_json_lines(path: Path, columns: Columns) -> Iterator[Record]:
-    for number, line in numbered_lines(path):
-        if line.strip():
-            yield record_from_json_text(line, columns, f"{path}:{number}")
-
-
-def record_from_json_text(text: str, columns: Columns, location: str) -> Record:
-    try:
-        return record_from_json(json.loads(text), columns, location)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", "it is too large")
-        return Record(location, error=f"not a line of valid JSON: {reason}")
-
-
-def record_from_json(value: Any, columns: Columns, location: str) -> Record:
-    if not isinstance(value, dict):
-        return Record(location, error="expected a JSON object")
-    by_key = {column_key(key): text for key, text in value.items()}
-    found, error = {}, None
-    for role, name in columns.items():
-        text = value.get(name, by_key.get(column_key(name)))
-        if isinstance(text, str):
-            found[role] = text
-        else:
-            error = error or f"'{name}' is {'missing' if text is None else 'not a string'}"
-    return Record(location, **found, error=error)

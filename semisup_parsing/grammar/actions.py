@@ -67,13 +67,16 @@ def tree_to_actions(
     return actions
 
 
-def actions_to_tree(grammar: Grammar, actions: Iterable[Action]) -> Tree:
-    """The tree that `actions` build. They must be a complete and legal derivation."""
-    return _read_fields(grammar, (grammar.root,), iter(actions))[0]
+Join = Callable[[list[str]], str]
+
+
+def actions_to_tree(grammar: Grammar, actions: Iterable[Action], join: Join = "".join) -> Tree:
+    """The tree of a complete and legal derivation. `join` makes a multi-token value."""
+    return _read_fields(grammar, (grammar.root,), iter(actions), join)[0]
 
 
 def _read_fields(
-    grammar: Grammar, fields: Sequence[Field], actions: Iterator[Action]
+    grammar: Grammar, fields: Sequence[Field], actions: Iterator[Action], join: Join
 ) -> tuple[Child, ...]:
     children: list[Child] = []
     for field in fields:
@@ -83,7 +86,8 @@ def _read_fields(
         for action in actions:
             if isinstance(action, ApplyConstr):
                 own_fields = grammar.constructors[action.constructor].fields
-                values.append(Tree(action.constructor, _read_fields(grammar, own_fields, actions)))
+                own_children = _read_fields(grammar, own_fields, actions, join)
+                values.append(Tree(action.constructor, own_children))
             elif isinstance(action, GenToken):
                 values.append(action.token)
             else:
@@ -91,7 +95,7 @@ def _read_fields(
             if not many:
                 break
         if many:
-            children.append("".join(values) if is_text else values)
+            children.append(join(values) if is_text else values)
         else:
             children.append(values[0] if values else None)
     return tuple(children)

@@ -16,10 +16,22 @@ class Tree:
 
     def leaves(self) -> Iterator[str]:
         """The values of all primitive fields, from left to right."""
-        pending: list[Child] = [self]
+        return (child for child, _ in self._walk() if isinstance(child, str))
+
+    def subtrees(self) -> Iterator["Tree"]:
+        """This tree and all below it, from left to right."""
+        return (child for child, _ in self._walk() if isinstance(child, Tree))
+
+    def depth(self) -> int:
+        return max(depth for _, depth in self._walk())
+
+    def _walk(self) -> Iterator[tuple[Child, int]]:
+        """Each child, with the number of trees above it."""
+        pending: list[tuple[Child, int]] = [(self, 0)]
         while pending:
-            child = pending.pop()
-            if isinstance(child, str):
-                yield child
-            elif child is not None:
-                pending.extend(reversed(child.children if isinstance(child, Tree) else child))
+            child, depth = pending.pop()
+            yield child, depth
+            if isinstance(child, Tree):
+                pending += [(each, depth + 1) for each in reversed(child.children)]
+            elif isinstance(child, list):
+                pending += [(each, depth) for each in reversed(child)]

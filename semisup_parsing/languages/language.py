@@ -14,6 +14,8 @@ from semisup_parsing.languages.tokens import Token, tokenize
 
 MAX_UTTERANCE_CHARACTERS = 10_000
 MAX_UTTERANCE_TOKENS = 1_000
+MAX_PROGRAM_CHARACTERS = 10_000
+MAX_PROGRAM_DEPTH = 200
 
 
 @dataclass
@@ -33,8 +35,10 @@ class Utterance:
 @dataclass
 class Program:
     text: str
-    """As the language prints it, so that equal programs have equal text."""
+    """As the language prints it."""
     language: "Language"
+    written: str = ""
+    """As a data file has it, if one does."""
 
     @cached_property
     def tree(self) -> Tree:
@@ -83,19 +87,25 @@ class Language(Registrable):
 
     def is_correct(self, predicted: Program, gold: Program) -> bool:
         """The measure behind `accuracy`."""
-        return (
-            self.executor.agree(predicted, gold) if self.executor else predicted.text == gold.text
-        )
+        return (self.executor.agree if self.executor else self.same)(predicted, gold)
+
+    def same(self, first: Program, second: Program) -> bool:
+        """The measure behind `exact_match`."""
+        return first.text == second.text
 
     def runs(self, program: Program) -> bool:
         return not self.executor or self.executor.outcome(program).runs
 
-    def observations(self, tree: Tree) -> Iterable[str]:
+    def observations(self, program: Program) -> Iterable[str]:
         """What `adapt` needs to know of a labelled program."""
         return ()
 
     def adapt(self, observations: Iterable[str]) -> None:
-        """Called with those of all the labelled programs, which the archive keeps, before use."""
+        """Called before use with those of the labelled programs, the commonest first."""
+
+    def specialised(self, tree: Tree) -> Tree:
+        """A tree from `parse`, with any constructors that `adapt` has made for its parts."""
+        return tree
 
     def link(self, tokens: Sequence[Token]) -> Sequence[Token]:
         """An utterance's tokens as the parser is to read and copy them."""
@@ -133,9 +143,17 @@ class Language(Registrable):
         """Raises `ProgramError` if `text` is not in the language."""
         if not text.strip():
             raise ProgramError("the program is empty")
+        if len(text) > MAX_PROGRAM_CHARACTERS:
+            raise ProgramError(
+                f"the program has {len(text):,} characters; the limit is {MAX_PROGRAM_CHARACTERS:,}"
+            )
         try:
             tree = self.parse(text)
+            if tree.depth() > MAX_PROGRAM_DEPTH:
+                raise RecursionError
             tree_to_actions(self.grammar_for(tree), tree)  # refuses what is outside the grammar
-            return Program(self.unparse(tree), self)
+            return Program(self.unparse(tree), self, written=text)
         except RecursionError:
-            raise ProgramError("the program is nested too deeply") from None
+            raise ProgramError(
+                f"the program is nested too deeply; the limit is {MAX_PROGRAM_DEPTH} tree levels"
+            ) from None

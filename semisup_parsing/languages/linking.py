@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from semisup_parsing.languages.tokens import Link, Shape, Token
 
@@ -31,8 +32,12 @@ class Linker:
         for name, stems in self._stems.items():
             for stem in stems:
                 self._by_stem.setdefault(stem, []).append(name)
+        self._remembered = lru_cache(1 << 13)(self._link)
 
-    def __call__(self, tokens: Sequence[Token]) -> list[Token]:
+    def __call__(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        return self._remembered(tuple(tokens))
+
+    def _link(self, tokens: Sequence[Token]) -> list[Token]:
         stems = [_stem(token.word) for token in tokens]
         present = set(stems)
 

@@ -50,11 +50,12 @@ def read_expression(text: str) -> Expression:
     return expressions[0]
 
 
-def write_expression(expression: Expression) -> str:
-    """With a space on each side of a bracket, as the public data sets have it."""
+def write_expression(expression: Expression, spaced: bool = True) -> str:
+    """`spaced` puts a space on each side of a bracket, as the public data sets have it."""
     if isinstance(expression, str):
         return expression
-    return " ".join(["(", *map(write_expression, expression), ")"])
+    items = [each if type(each) is str else write_expression(each, spaced) for each in expression]
+    return " ".join(["(", *items, ")"]) if spaced else f"({' '.join(items)})"
 
 
 class SExpressionLanguage(Language):

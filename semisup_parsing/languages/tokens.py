@@ -6,7 +6,8 @@ parts. General-purpose tokenizers do none of these.
 """
 
 import enum
-from collections.abc import Container
+import re
+from collections.abc import Callable, Container, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -61,6 +62,8 @@ _OPERATOR = r"(?:\*\*|//|<<|>>|[-+*/%&|^<>=!:])=|\*\*|//|<<|>>|->"
 _FLAGS = regex.VERSION1 | regex.VERBOSE | regex.DOTALL
 _TOKEN = regex.compile(rf"{_QUOTED}|{_WORD}|{_OPERATOR}|\S", _FLAGS)
 _PIECE = regex.compile(rf"{_WORD}|.", _FLAGS)
+_is_alone = regex.compile(rf"{_UNSPACED}|{_QUOTED}", _FLAGS).fullmatch
+_MOST_PARTS = 32
 _BETWEEN_QUOTES = regex.compile(
     r"""[a-zA-Z]*(?|'''(.*)'''|\"\"\"(.*)\"\"\"|['"“«「‘](.*)['"”»」’])""", _FLAGS
 )
@@ -68,6 +71,21 @@ _BETWEEN_QUOTES = regex.compile(
 
 def tokenize(text: str) -> list[Token]:
     return list(map(token_of, _TOKEN.findall(text)))
+
+
+def tokenize_with_compounds(text: str, is_compound: Callable[[str], object]) -> list[Token]:
+    """Tokens that touch are one, where their text `is_compound`, as a date or an address is."""
+    spans, tokens, first = [match.span() for match in _TOKEN.finditer(text)], [], 0
+    while first < len(spans):
+        start, last = spans[first][0], first
+        for place in range(first + 1, min(first + _MOST_PARTS, len(spans))):
+            if spans[place][0] != spans[place - 1][1] or _is_alone(text, *spans[place]):
+                break
+            if not _is_alone(text, *spans[first]) and is_compound(text[start : spans[place][1]]):
+                last = place
+        tokens.append(token_of(text[start : spans[last][1]]))
+        first = last + 1
+    return tokens
 
 
 @lru_cache(maxsize=1 << 16)
@@ -105,3 +123,13 @@ def split_value(value: str, literals: Container[str]) -> list[str]:
     pieces = _PIECE.findall(value)
     words = [piece for piece in pieces if piece[0].isalnum() or piece[0] == "_"]
     return pieces if words and all(word in literals for word in words) else [value]
+
+
+def join_value(pieces: Sequence[str], utterance: str) -> str:
+    """A multi-token value. A stretch of the utterance keeps the spaces that it has there."""
+    value = "".join(pieces)
+    if len(pieces) > 1 and value not in utterance and value == value.strip():
+        pattern = r"\s*".join(re.escape(piece) for piece in pieces if piece != " ")
+        if stretch := re.search(pattern, utterance):
+            return stretch[0]
+    return value

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+import torch
+
 from semisup_parsing.grammar import GrammarTables
 from semisup_parsing.languages.tokens import Token
-from semisup_parsing.nn.encoder import SourceToken
+from semisup_parsing.nn.encoder import Source, SourceToken
 
 _CACHE_SIZE = 1 << 16
 
@@ -54,6 +56,20 @@ class CopyVocabulary:
         """The inverse of `actions`."""
         token = action - self._first_action
         return self.tokens[token] if token < self.unknown else literals[token - self.unknown - 1]
+
+    def with_unseen_values(
+        self, source: Source, derivation: Sequence[int], rate: float
+    ) -> tuple[Source, Sequence[int]]:
+        """Makes each token that the derivation could copy look new, with probability `rate`."""
+        first = self._first_action
+        copied = sorted({token.copy for token in source} & {each - first for each in derivation})
+        drawn = zip(copied, torch.rand(len(copied)).tolist(), strict=True)
+        copies = [token.copy for token in source]
+        new = {each: self.unknown + 1 + copies.index(each) for each, draw in drawn if draw < rate}
+        return (
+            [t._replace(word=0, copy=new[t.copy]) if t.copy in new else t for t in source],
+            [first + new.get(action - first, action - first) for action in derivation],
+        )
 
     def _source_ids(self, literals: Sequence[str]) -> dict[str, int]:
         ids: dict[str, int] = {}

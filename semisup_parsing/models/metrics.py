@@ -23,7 +23,7 @@ class ParsingMetrics:
         if runnable and gold:
             correct = [self._language.is_correct(program, gold) for program in runnable]
             totals["accuracy"] += correct[0]
-            totals["exact_match"] += runnable[0].text == gold.text
+            totals["exact_match"] += self._language.same(runnable[0], gold)
             totals["oracle_accuracy"] += any(correct)
 
     def get(self, reset: bool) -> dict[str, float]:

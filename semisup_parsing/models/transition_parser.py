@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import repeat
 from typing import Any, Optional
 
@@ -26,8 +27,9 @@ from semisup_parsing.grammar import (
 )
 from semisup_parsing.grammar.tables import REDUCE
 from semisup_parsing.languages.language import Language, Program, Utterance
-from semisup_parsing.languages.tokens import split_value
+from semisup_parsing.languages.tokens import join_value, split_value
 from semisup_parsing.memory import collector_paused
+from semisup_parsing.models.archive_format import record_format
 from semisup_parsing.models.base import LikelihoodModel
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.models.metrics import ParsingMetrics
@@ -48,6 +50,7 @@ class TransitionParser(LikelihoodModel):
     """
     Builds a program's tree action by action, under the grammar of `language`. `max_steps` is the
     most actions that a predicted program may take: by default, twice the longest labelled one.
+    In training, `value_dropout` of the values that could be copied are made to look unseen.
     """
 
     default_predictor = "semantic_parser"
@@ -64,14 +67,19 @@ class TransitionParser(LikelihoodModel):
         parent_feeding: bool = True,
         dropout: float = 0.3,
         embedding_dropout: float = 0.0,
+        word_dropout: float = 0.0,
+        value_dropout: float = 0.0,
+        label_smoothing: float = 0.0,
         precision: str = "auto",
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
         self.language = language
         self.beam_size = _checked(beam_size)
+        self._value_dropout, self._label_smoothing = value_dropout, label_smoothing
         self._metrics = ParsingMetrics(language)
 
+        record_format(vocab)
         language.adapt(lexicon.tokens_in(vocab, lexicon.OBSERVATIONS))
         grammar, tokens = self._grammar_and_tokens()
         self._tables = GrammarTables(grammar)
@@ -85,7 +93,9 @@ class TransitionParser(LikelihoodModel):
             self._actions[action] = GenToken(token)
 
         decoder = Decoder(
-            Encoder(len(self._words) + 1, embedding_size, hidden_size, embedding_dropout),
+            Encoder(
+                len(self._words) + 1, embedding_size, hidden_size, embedding_dropout, word_dropout
+            ),
             self._tables,
             [self._tokens.types(token) for token in self._tokens.tokens],
             embedding_size=embedding_size,
@@ -112,7 +122,7 @@ class TransitionParser(LikelihoodModel):
         return parse_asdl(asdl, language.primitives), lexicon.tokens_in(vocab, lexicon.PRIMITIVES)
 
     def _tree_of(self, program: Program) -> Tree:
-        return program.tree
+        return self.language.specialised(program.tree)
 
     def _text_of(self, tree: Tree) -> str:
         return self.language.unparse(tree)
@@ -143,9 +153,13 @@ class TransitionParser(LikelihoodModel):
         return self._metrics.get(reset)
 
     def log_likelihoods(self, examples: Sequence[Example]) -> Tensor:
-        pairs = [example.pair for example in examples]
-        beams = [[self.derive(utterance, program)] for utterance, program in pairs]
-        return self.score([utterance for utterance, _ in pairs], beams)
+        pairs = [(self._source(e.required_utterance), self.derive(*e.pair)) for e in examples]
+        if self.training and self._value_dropout:
+            pairs = [self._tokens.with_unseen_values(*pair, self._value_dropout) for pair in pairs]
+        sources, beams = [source for source, _ in pairs], [[derivation] for _, derivation in pairs]
+        return score_derivations(
+            self.search.decoder, sources, beams, self._label_smoothing * self.training
+        )
 
     def score(
         self, utterances: Sequence[Utterance], beams: Sequence[Sequence[Derivation]]
@@ -200,12 +214,12 @@ class TransitionParser(LikelihoodModel):
         self, utterance: Utterance, found: Iterable[Found], count: int
     ) -> list[Candidate]:
         known, grammar = self._actions.get, self._tables.grammar
-        literals = self._literals(utterance)
+        literals, join = self._literals(utterance), partial(join_value, utterance=utterance.text)
         by_text: dict[str, Candidate] = {}
         for score, derivation in found:
             actions = [known(a) or GenToken(self._tokens.token_of(a, literals)) for a in derivation]
             try:
-                text = self._text_of(actions_to_tree(grammar, actions))
+                text = self._text_of(actions_to_tree(grammar, actions, join))
             except (ProgramError, RecursionError):
                 continue
             if text not in by_text:

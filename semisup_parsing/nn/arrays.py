@@ -53,7 +53,7 @@ class HostArrays(Arrays):
         return torch.from_numpy(array)
 
     def may_any(self, mask: Array) -> bool:
-        return numpy.count_nonzero(mask) > 0
+        return bool(numpy.count_nonzero(mask))
 
     def covering(self, mask: Array) -> Array | slice:
         return mask.nonzero()[0] if len(mask) > self._FEW else slice(None)

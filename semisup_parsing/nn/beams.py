@@ -26,6 +26,8 @@ _USUAL_STEPS = 20
 class Beams:
     """A search in progress. In the shapes, `seats` is `sources * beam_size`."""
 
+    active: Array
+
     def __init__(
         self,
         weights: SearchWeights,

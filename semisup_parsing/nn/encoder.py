@@ -77,14 +77,21 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Ten
 
 
 class Encoder(nn.Module):
-    def __init__(self, words: int, embedding_size: int, hidden_size: int, dropout: float) -> None:
+    def __init__(
+        self,
+        words: int,
+        embedding_size: int,
+        hidden_size: int,
+        dropout: float,
+        word_dropout: float = 0.0,
+    ) -> None:
         super().__init__()
         self.words = nn.Embedding(words, embedding_size)
         self.shapes = nn.Embedding(SHAPES, embedding_size)
         # Two one-way LSTMs on padded input run as fused kernels; one on packed input does not.
         self.rightward = nn.LSTM(embedding_size, hidden_size // 2)
         self.leftward = nn.LSTM(embedding_size, hidden_size // 2)
-        self.dropout = dropout
+        self.dropout, self.word_dropout = dropout, word_dropout
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -112,8 +119,11 @@ class Encoder(nn.Module):
         def mirrored(sequence: Tensor) -> Tensor:
             return sequence.flatten(0, 1).index_select(0, mirror).view_as(sequence)
 
+        words = batch.words.t()
+        if self.training and self.word_dropout:
+            words = words * (torch.rand(words.shape, device=device) >= self.word_dropout)
         # shape: (length, sources, embedding_size)
-        embedded = self.words(batch.words.t()) + self.shapes(batch.shapes.t())
+        embedded = self.words(words) + self.shapes(batch.shapes.t())
         embedded = dropout(embedded, self.dropout, self.training).to(dtype)
         # shape of each: (length, sources, hidden_size / 2)
         rightward = run_lstm(self.rightward, embedded, dtype, cast)

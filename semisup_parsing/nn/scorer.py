@@ -16,36 +16,45 @@ from semisup_parsing.nn.grouping import in_given_order, length_groups
 from semisup_parsing.nn.products import linear
 from semisup_parsing.nn.recurrence import Recurrence
 
+_TINY = torch.finfo(torch.float32).tiny
 _PASS_OVERHEAD = 1_200
 """One more pass costs about as much as this many tokens of padding."""
 
 
 def score_derivations(
-    decoder: Decoder, sources: Sequence[Source], beams: Sequence[Sequence[Derivation]]
+    decoder: Decoder,
+    sources: Sequence[Source],
+    beams: Sequence[Sequence[Derivation]],
+    smoothing: float = 0.0,
 ) -> Tensor:
     """
     The log-probability of each derivation of each source, flattened in that order. Every source
     has at least one. Those of one source share their dropout masks as far as they share actions,
-    so their probabilities sum to at most 1 in training too.
+    so their probabilities sum to at most 1 in training too. With label `smoothing`, that share of
+    each step's score is the mean over its legal actions.
     """
     ends = [0, *accumulate(map(len, beams))]
     scores, places = [], list[int]()
     for group in length_groups(list(map(len, sources)), _PASS_OVERHEAD):
         # With the deepest trees first, each level attends to a prefix of the sources.
         group.sort(key=lambda index: -max(map(len, beams[index])))
-        scores.append(_score_group(decoder, [sources[i] for i in group], [beams[i] for i in group]))
+        own_sources, own_beams = [sources[i] for i in group], [beams[i] for i in group]
+        scores.append(_score_group(decoder, own_sources, own_beams, smoothing))
         places += (place for index in group for place in range(ends[index], ends[index + 1]))
     return in_given_order(scores, places)
 
 
 def _score_group(
-    decoder: Decoder, sources: Sequence[Source], beams: Sequence[Sequence[Derivation]]
+    decoder: Decoder,
+    sources: Sequence[Source],
+    beams: Sequence[Sequence[Derivation]],
+    smoothing: float,
 ) -> Tensor:
     forest = Forest.of(decoder, beams)
     memory = decoder.encode(SourceBatch.of(sources, decoder.device))
     attended, pointer_keys = memory.parts()
     attentional = _attentional(decoder, forest, attended, memory.initial_cell)
-    steps = _score_steps(decoder, forest, attentional, pointer_keys, memory.copies)
+    steps = _score_steps(decoder, forest, attentional, pointer_keys, memory.copies, smoothing)
     return steps.new_zeros(sum(map(len, beams))).index_add(0, forest.step_derivations, steps)
 
 
@@ -71,7 +80,12 @@ def _attentional(
 
 
 def _score_steps(
-    decoder: Decoder, forest: Forest, attentional: Tensor, pointer_keys: Tensor, copies: Tensor
+    decoder: Decoder,
+    forest: Forest,
+    attentional: Tensor,
+    pointer_keys: Tensor,
+    copies: Tensor,
+    smoothing: float,
 ) -> Tensor:
     """Shape: (steps,)."""
     # Rounded logits do training no harm, but reported scores equal those of the search.
@@ -101,4 +115,14 @@ def _score_steps(
     tokens = forest.step_actions - decoder.tables.first_token
     steps = (tokens >= 0).nonzero().squeeze(1)
     chosen = probabilities[row_of_node[forest.step_nodes[steps]], tokens[steps]]
-    return scores.index_copy(0, steps, chosen.clamp(min=torch.finfo(chosen.dtype).tiny).log())
+    scores = scores.index_copy(0, steps, chosen.clamp(min=_TINY).log())
+    if not smoothing:
+        return scores
+
+    # shape: (nodes, columns + tokens)
+    generated = probabilities[:, : decoder.unknown_token]
+    token_sum = (generated.clamp(min=_TINY).log() * (generated > 0)).sum(1)
+    legal = choices[:, GATES:].isfinite()
+    sums = choices[:, GATES:].masked_fill(~legal, 0).sum(1).index_add(0, rows, token_sum)
+    counts = legal.sum(1).index_add(0, rows, (generated > 0).sum(1))
+    return scores.lerp((sums / counts.clamp(min=1))[forest.step_nodes], smoothing)

@@ -7,7 +7,9 @@ from allennlp.predictors import Predictor
 from more_itertools import chunked
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.data.records import Record, record_from_json, record_from_json_text
+from semisup_parsing.data.json_files import record_from_json, record_from_json_text
+from semisup_parsing.data.readers import PairReader, UtteranceReader
+from semisup_parsing.data.records import Record
 from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.prediction import Prediction
 from semisup_parsing.models.transition_parser import TransitionParser
@@ -30,6 +32,8 @@ class ParserPredictor(Predictor):
         frozen: bool = True,
         beam_size: int | None = None,
     ) -> None:
+        if isinstance(dataset_reader, PairReader):  # a file to parse needs no programs
+            dataset_reader = UtteranceReader(dataset_reader.language, dataset_reader.columns)
         super().__init__(model, dataset_reader, frozen)
         self._parser: TransitionParser = getattr(model, "parser", model)
         self._beam_size = beam_size
@@ -71,6 +75,8 @@ class ParserPredictor(Predictor):
                 else {name: line}
             )
         record = record_from_json_text(line, self._columns, "input")
+        if line.startswith("["):
+            record.error = "expected a JSON object; an array needs --use-dataset-reader"
         return {_UNREADABLE: record.error} if record.error else {name: record.utterance}
 
     def predict_json(self, inputs: JsonDict) -> JsonDict:

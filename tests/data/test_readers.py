@@ -138,3 +138,32 @@ def test_a_corpus_is_a_folder_or_an_archive(tmp_path, packing, caplog):
     programs = [each["examples"].example.program.text for each in ProgramReader(PYTHON).read(path)]
     assert programs == ["if a:", "b(1, 2)", "c"]
     assert "old.py is left out" in caplog.text and "match a:" in caplog.text
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_read_with_the_line_of_each_record(tmp_path, indent):
+    rows = [{"Utterance": text, "program": program} for text, program in EXPECTED]
+    path = tmp_path / "pairs.JSON"
+    path.write_text("\ufeff\n" + json.dumps(rows, indent=indent), "utf-8", newline="\r\n")
+    assert pairs_in(path) == EXPECTED
+    lines = [int(each.location.rpartition(":")[2]) for each in PairReader(PYTHON).records(path)]
+    assert lines == [3 + 4 * n if indent else 2 for n in range(len(rows))]
+
+
+def test_a_json_array_may_hold_utterances_alone_and_names_the_line_that_breaks_it(tmp_path):
+    path = tmp_path / "a.json"
+    path.write_text('["one", "two, [three]"]')
+    assert [x.utterance for x in UtteranceReader(PYTHON).records(path)] == ["one", "two, [three]"]
+    path.write_text('[\n{"utterance": "a", "program": "b"},\n{"utterance": "a" "program"}]')
+    with pytest.raises(InputError, match="a.json:3: not a valid JSON array"):
+        pairs_in(path)
+
+
+def test_two_aligned_files(tmp_path):
+    first, second = tmp_path / "c++.en", tmp_path / "c++.py"
+    first.write_text("\ufeffstop\r\n\r\ndo nothing\r\n\r\n", "utf-8")
+    second.write_text("break\n\npass")
+    assert pairs_in(f"{first}+{second}") == [("stop", "break"), ("do nothing", "pass")]
+    second.write_text("break\npass\n")
+    with pytest.raises(InputError, match="has 3 lines and .* has 2"):
+        pairs_in(f"{first}+{second}")

@@ -18,7 +18,7 @@ PYTHON = Python()
 
 
 def through_actions(text):
-    actions = tree_to_actions(PYTHON.grammar, PYTHON.program(text).tree, split=list)
+    actions = tree_to_actions(PYTHON.grammar, PYTHON.parse(text), split=list)
     return PYTHON.unparse(actions_to_tree(PYTHON.grammar, actions))
 
 

@@ -29,7 +29,7 @@ def database(tmp_path):
 
 def adapted(texts, database=None):
     language = Sql(database and str(database))
-    language.adapt(rule for text in texts for rule in language.observations(language.parse(text)))
+    language.adapt(rule for text in texts for rule in language.observations(language.program(text)))
     return language
 
 

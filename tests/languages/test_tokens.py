@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from semisup_parsing.languages.tokens import Shape, split_value, tokenize
+from semisup_parsing.languages.tokens import Shape, join_value, split_value, tokenize
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,17 @@ def test_a_value_is_split_only_if_that_makes_it_copyable():
     assert split_value("New York", ["New York", "New", "York"]) == ["New York"]
     assert split_value("New York", ["in", "New", "York"]) == ["New", " ", "York"]
     assert split_value("utf-8", ["encode", "it"]) == ["utf-8"]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        (["Jean", " ", "-", "Luc"], "Jean-Luc"),
+        (["São", "Paulo"], "São  Paulo"),
+        (["東", " ", "京"], "東京"),
+        (["Luc", "São"], "LucSão"),
+        (["Jean", " "], "Jean "),
+    ],
+)
+def test_a_stretch_of_the_utterance_keeps_its_own_spaces(pieces, expected):
+    assert join_value(pieces, "Jean-Luc in São  Paulo or 東京") == expected

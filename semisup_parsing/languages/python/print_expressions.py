@@ -10,16 +10,37 @@ from semisup_parsing.grammar import Tree
 (SHIFT, SUM, PRODUCT, SIGN, POWER, AWAIT, ATOM) = range(11, 18)
 
 OPERATORS = {
-    **{"Or": ("or", OR), "And": ("and", AND), "Not": ("not ", NOT)},
-    **{"BitOr": ("|", BIT_OR), "BitXor": ("^", BIT_XOR), "BitAnd": ("&", BIT_AND)},
-    **{"LShift": ("<<", SHIFT), "RShift": (">>", SHIFT), "Add": ("+", SUM), "Sub": ("-", SUM)},
-    **{"Mult": ("*", PRODUCT), "Div": ("/", PRODUCT), "FloorDiv": ("//", PRODUCT)},
-    **{"Mod": ("%", PRODUCT), "MatMult": ("@", PRODUCT), "Pow": ("**", POWER)},
-    **{"USub": ("-", SIGN), "UAdd": ("+", SIGN), "Invert": ("~", SIGN)},
+    "Or": ("or", OR),
+    "And": ("and", AND),
+    "Not": ("not ", NOT),
+    "BitOr": ("|", BIT_OR),
+    "BitXor": ("^", BIT_XOR),
+    "BitAnd": ("&", BIT_AND),
+    "LShift": ("<<", SHIFT),
+    "RShift": (">>", SHIFT),
+    "Add": ("+", SUM),
+    "Sub": ("-", SUM),
+    "Mult": ("*", PRODUCT),
+    "Div": ("/", PRODUCT),
+    "FloorDiv": ("//", PRODUCT),
+    "Mod": ("%", PRODUCT),
+    "MatMult": ("@", PRODUCT),
+    "Pow": ("**", POWER),
+    "USub": ("-", SIGN),
+    "UAdd": ("+", SIGN),
+    "Invert": ("~", SIGN),
 }
 _COMPARISONS = {
-    **{"Eq": "==", "NotEq": "!=", "Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">="},
-    **{"Is": "is", "IsNot": "is not", "In": "in", "NotIn": "not in"},
+    "Eq": "==",
+    "NotEq": "!=",
+    "Lt": "<",
+    "LtE": "<=",
+    "Gt": ">",
+    "GtE": ">=",
+    "Is": "is",
+    "IsNot": "is not",
+    "In": "in",
+    "NotIn": "not in",
 }
 _CONVERSIONS = {"AsStr": "s", "AsRepr": "r", "AsAscii": "a"}
 

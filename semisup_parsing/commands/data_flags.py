@@ -1,0 +1,58 @@
+"""The flags by which `check` and `init` are told of a language and of columns."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from allennlp.common import Params
+
+from semisup_parsing.data.examples import Example
+from semisup_parsing.data.readers import PairReader
+from semisup_parsing.data.records import numbered_lines
+from semisup_parsing.errors import GrammarError, InputError
+from semisup_parsing.languages.language import Language
+
+
+def add_data_flags(parser: argparse.ArgumentParser, required: bool) -> None:
+    parser.add_argument("--language", required=required, help="the language of the programs")
+    parser.add_argument("--grammar", type=Path, help="for lark: the file of the grammar")
+    parser.add_argument("--database", help="for sql: the SQLite file to run the queries on")
+    for role in ("utterance", "program"):
+        parser.add_argument(f"--{role}-column", metavar="NAME", help=f"if it is not '{role}'")
+
+
+def language_settings(arguments: argparse.Namespace) -> dict[str, Any]:
+    name, names = arguments.language, Language.list_available()
+    if name not in names:
+        raise InputError(f"there is no language {name!r}, only {', '.join(sorted(names))}")
+    if (name == "lark") != bool(arguments.grammar):
+        raise InputError("--language lark needs --grammar, and no other language takes it")
+    settings = {"type": name}
+    if arguments.grammar:
+        settings["grammar"] = "".join(line for _, line in numbered_lines(arguments.grammar))
+    if arguments.database:
+        settings["database"] = absolute(arguments.database)
+    return settings
+
+
+def reader_of(arguments: argparse.Namespace) -> PairReader:
+    try:
+        language = Language.from_params(Params(language_settings(arguments)))
+    except GrammarError as error:
+        raise GrammarError(f"{arguments.grammar or arguments.language}: {error}") from None
+    names = {"utterance": arguments.utterance_column, "program": arguments.program_column}
+    return PairReader(language, {role: name for role, name in names.items() if name})
+
+
+def adapt(language: Language, examples: Iterable[Example]) -> None:
+    """As training would."""
+    programs = (example.program for example in examples if example.program)
+    counts = Counter(each for program in programs for each in language.observations(program))
+    language.adapt([observation for observation, _ in counts.most_common()])
+
+
+def absolute(path: str) -> str:
+    """A built-in name stays as it is."""
+    return str(Path(path).resolve()) if Path(path).exists() else path

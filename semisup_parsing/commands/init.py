@@ -1,0 +1,103 @@
+import argparse
+import shlex
+from pathlib import Path
+
+from allennlp.commands import Subcommand
+
+from semisup_parsing.commands.base import Command
+from semisup_parsing.commands.data_flags import (
+    absolute,
+    adapt,
+    add_data_flags,
+    language_settings,
+    reader_of,
+)
+from semisup_parsing.data.aligned import aligned_files
+from semisup_parsing.data.examples import usable
+from semisup_parsing.data.readers import UtteranceReader
+from semisup_parsing.errors import InputError
+from semisup_parsing.files import replacing
+from semisup_parsing.starter.config import config_text, objective_for
+from semisup_parsing.starter.sizing import Sizing
+
+_SOURCES = {
+    "labelled": "utterances with their programs",
+    "unlabelled": "utterances alone",
+    "dev": "pairs to choose epochs by; by default, some of the labelled ones",
+    "programs": "programs alone, for the prior",
+}
+_SAMPLE = {"labelled": "sample:train", "unlabelled": "sample:unlabelled", "dev": "sample:dev"}
+_FEWEST_LABELS = 10
+
+
+@Subcommand.register("init")
+class Init(Command):
+    """Write a config for your data, or with no data flags, for the bundled sample."""
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("folder", type=Path, help="where to write config.jsonnet")
+        for source, description in _SOURCES.items():
+            parser.add_argument(f"--{source}", metavar="FILE", help=description)
+        add_data_flags(parser, required=False)
+        parser.add_argument("--skip-bad-lines", action="store_true", help="log them, and go on")
+        parser.add_argument("--force", action="store_true", help="replace what an init has written")
+
+    def run(self, arguments: argparse.Namespace) -> None:
+        if not any(getattr(arguments, flag) for flag in ("language", *_SOURCES)):
+            vars(arguments).update(_SAMPLE, language="python")
+        if not (arguments.language and arguments.labelled):
+            raise InputError("for your own data, give both --language and --labelled")
+        paths = {source: _from_anywhere(getattr(arguments, source)) for source in _SOURCES}
+
+        reader, skip = reader_of(arguments), arguments.skip_bad_lines
+        language, remedy = reader.language, "add --skip-bad-lines"
+        labelled = list(usable(reader.examples(reader.records(arguments.labelled)), skip, remedy))
+        if len(labelled) < _FEWEST_LABELS:
+            raise InputError(
+                f"{arguments.labelled} has {len(labelled)} usable pair(s); "
+                f"at least {_FEWEST_LABELS} are needed"
+            )
+        adapt(language, labelled)  # which opens the database, if there is one
+        unlabelled = 0
+        if arguments.unlabelled:
+            lines = UtteranceReader(language, reader.columns)
+            examples = lines.examples(lines.records(arguments.unlabelled))
+            unlabelled = sum(1 for _ in usable(examples, skip, remedy))
+        if arguments.dev:
+            next(reader.records(arguments.dev))
+
+        size, executes = (
+            Sizing(len(labelled), unlabelled, bool(arguments.dev)),
+            bool(language.executor),
+        )
+        settings = language_settings(arguments)
+        files = {"grammar.lark": settings["grammar"]} if arguments.grammar else {}
+        files["config.jsonnet"] = config_text(settings, reader.columns, paths, size, executes, skip)
+        _write(arguments.folder, files, arguments.force)
+
+        config, run = (shlex.quote(str(arguments.folder / x)) for x in ("config.jsonnet", "run"))
+        packages = "".join(f" --include-package {each}" for each in arguments.include_package)
+        print(
+            f"{size.labelled:,} labelled and {size.unlabelled:,} unlabelled utterances; the "
+            f"objective is {objective_for(size, executes)}. To train:\n"
+            f"    semisup-parsing train {config} -s {run}{packages}"
+        )
+
+
+def _from_anywhere(data_path: str | None) -> str | None:
+    if data_path and (pair := aligned_files(data_path)):
+        return "+".join(str(path.resolve()) for path in pair)
+    return data_path and absolute(data_path)
+
+
+def _write(folder: Path, files: dict[str, str], force: bool) -> None:
+    changed = {
+        path: text
+        for name, text in files.items()
+        if not (path := folder / name).exists() or path.read_text("utf-8-sig", "replace") != text
+    }
+    if not force and (existing := [path for path in changed if path.exists()]):
+        raise InputError(f"{existing[0]} exists and would change; add --force to replace it")
+    for path, text in changed.items():
+        with replacing(path) as temporary:
+            temporary.write_text(text, encoding="utf-8")

@@ -1,0 +1,96 @@
+"""Loads a Lark grammar, and parses text with it into whatever its callbacks build."""
+
+import re
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import regex
+from lark import Lark, UnexpectedCharacters, UnexpectedInput
+from lark.common import ParserConf
+from lark.exceptions import LarkError
+from lark.grammar import Rule
+from lark.parser_frontends import ParsingFrontend
+
+from semisup_parsing.errors import GrammarError, ProgramError
+from semisup_parsing.languages.tokens import tokenize
+
+MAX_EARLEY_TOKENS = 300
+"""Earley's time can grow with the cube of the length."""
+MAX_ALTERNATIVES = 2_000
+
+_UNSUPPORTED = {
+    r"%declare\b": "`%declare` is not supported, since its terminals have no text to write",
+    r"%import\s+(?!(common|lark|python|unicode)\b)": (
+        "`%import` of a file is not supported, since the archive could not carry it; "
+        "paste its rules in"
+    ),
+}
+
+
+class Reader:
+    """Reads with LALR where that works, since it is some thirty times as fast as Earley."""
+
+    def __init__(self, grammar: str, start: str) -> None:
+        _refuse_unsupported(grammar)
+        try:
+            self.lark = Lark(grammar, start=start, keep_all_tokens=True)
+        except (LarkError, OSError, RecursionError, re.error, regex.error) as error:
+            raise GrammarError(f"the Lark grammar cannot be read: {error}".strip()) from None
+        if not self.lark.rules:
+            raise GrammarError(f"the Lark grammar has no rule '{start}'")
+        if len(self.lark.rules) > MAX_ALTERNATIVES:
+            raise GrammarError(
+                f"the Lark grammar expands to {len(self.lark.rules):,} alternatives; the limit is "
+                f"{MAX_ALTERNATIVES:,}. Move some optional parts of its longest rule to another"
+            )
+        self._start, self._lalr = start, None
+        with suppress(LarkError):
+            self._lalr = Lark(grammar, start=start, keep_all_tokens=True, parser="lalr")
+
+    def parser(self, callbacks: Mapping[Rule, Callable[..., Any]]) -> Callable[[str], Any]:
+        """A rule's callback gets the results of its symbols. Bad text raises `ProgramError`."""
+        earley = self._with(self.lark, callbacks)
+        lalr = self._lalr and self._with(self._lalr, callbacks)
+
+        def parse(text: str) -> Any:
+            # LALR settles a conflict by shifting, so it can refuse a text that is in the language.
+            if lalr:
+                with suppress(UnexpectedInput):
+                    return lalr(text)
+            if (count := len(tokenize(text))) > MAX_EARLEY_TOKENS:
+                raise ProgramError(
+                    f"LALR cannot read the program, which has {count:,} tokens; "
+                    f"the limit for Earley is {MAX_EARLEY_TOKENS}"
+                )
+            try:
+                return earley(text)
+            except UnexpectedInput as error:
+                raise ProgramError(f"the grammar does not allow {_place(error, text)}") from None
+
+        return parse
+
+    def _with(self, lark: Lark, callbacks: Any) -> Callable[[str], Any]:
+        # Lark's own trees do not say which alternative of a rule was taken.
+        settings = ParserConf(lark.rules, callbacks, [self._start])
+        settings.parser_type = lark.options.parser
+        return ParsingFrontend(lark.lexer_conf, settings, lark.options).parse
+
+
+def _refuse_unsupported(grammar: str) -> None:
+    if re.fullmatch(r"[^:\n]*\.\w+", grammar):
+        raise GrammarError(
+            f"`grammar` is the text of the grammar, so that the archive carries it: "
+            f"write `grammar: importstr '{grammar}'`"
+        )
+    for number, line in enumerate(grammar.split("\n"), start=1):
+        for pattern, problem in _UNSUPPORTED.items():
+            if re.match(pattern, " ".join(line.split())):
+                raise GrammarError(f"line {number} of the Lark grammar: {problem}")
+
+
+def _place(error: UnexpectedInput, text: str) -> str:
+    if not isinstance(error, UnexpectedCharacters):
+        return "the program to end where it does"
+    start = error.pos_in_stream or 0
+    return f"{text[start : start + 30]!r}, at character {start + 1}"

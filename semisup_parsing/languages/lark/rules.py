@@ -1,0 +1,130 @@
+"""
+Lark's plain rules, compiled to ASDL.
+
+Lark expands `a b? c?` into four alternatives, and choosing among those would settle a whole clause
+in its first action. So a rule's alternatives are factored from the left: a constructor holds one
+*stretch* of symbols, and its last field is the choice among the ways to go on. Equal stretches and
+choices are shared, so what is learnt of a clause holds wherever it comes.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from os.path import commonprefix
+from typing import NamedTuple
+
+from semisup_parsing.grammar import Child, Tree
+
+Symbols = tuple[str, ...]
+"""Names of rules and terminals."""
+Choice = tuple[Symbols, ...]
+"""Sorted alternatives."""
+
+_END: Choice = ((),)
+
+
+class Stretch(NamedTuple):
+    constructor: str
+    symbols: Symbols
+    rest: Choice
+
+
+class CompiledRules:
+    """`values` has the ASDL type of each terminal that is a pattern. Any other is a fixed text."""
+
+    def __init__(
+        self, rules: Mapping[str, Sequence[Symbols]], start: str, values: Mapping[str, str]
+    ) -> None:
+        self._values = values
+        self.lists = {name: items for name in rules if (items := _list_items(name, rules[name]))}
+        """The rules that only repeat something, with its alternatives."""
+        self._rules = {name: _choice(self.lists.get(name, rules[name])) for name in rules}
+        self._root: Choice = ((start,),)
+
+        self._types: dict[Choice, str] = {self._root: "root"}
+        for choice in self._rules.values():
+            self._types.setdefault(choice, f"rule{len(self._types)}")
+        self._stretches: dict[tuple[Symbols, Choice], Stretch] = {}
+        self._by_opening: dict[Choice, dict[Symbols, Stretch]] = {}
+        self._lines: list[str] = []
+        for choice in list(self._types):
+            self._compile(choice)
+        self.stretches = {each.constructor: each for each in self._stretches.values()}
+        self.asdl = "\n".join(self._lines)
+
+    def type_of(self, rule: str) -> str:
+        return self._types[self._rules[rule]]
+
+    def has_child(self, symbol: str) -> bool:
+        return symbol in self._rules or symbol in self._values
+
+    def tree(self, rule: str | None, symbols: Symbols, children: Sequence[Child]) -> Tree:
+        """For an alternative of `rule`, or of the root, with a child for each of its symbols."""
+        return self._tree(self._rules[rule] if rule else self._root, symbols, children)
+
+    def _tree(self, choice: Choice, symbols: Symbols, children: Sequence[Child]) -> Tree:
+        stretch = self._by_opening[choice][self._opening(symbols)]
+        if self._is_inclusion(stretch):
+            return children[0]
+        own = [c for s, c in zip(stretch.symbols, children, strict=False) if self.has_child(s)]
+        if stretch.rest != _END:
+            taken = len(stretch.symbols)
+            own.append(self._tree(stretch.rest, symbols[taken:], children[taken:]))
+        return Tree(stretch.constructor, tuple(own))
+
+    def _opening(self, symbols: Symbols) -> Symbols:
+        """Up to the first child, since a choice of fixed text alone would be a wasted action."""
+        ends = (place for place, symbol in enumerate(symbols, 1) if self.has_child(symbol))
+        return symbols[: next(ends, len(symbols))]
+
+    def _is_inclusion(self, stretch: Stretch) -> bool:
+        """Whether it is another rule and nothing else, which takes no action of its own."""
+        alone = stretch.symbols[0] if len(stretch.symbols) == 1 and stretch.rest == _END else None
+        return alone in self._rules and alone not in self.lists
+
+    def _compile(self, choice: Choice) -> str:
+        """Returns its type."""
+        name = self._types.setdefault(choice, f"rest{len(self._types)}")
+        if choice not in self._by_opening:
+            stretches = self._by_opening[choice] = {}
+            place = len(self._lines)
+            groups: dict[Symbols, list[Symbols]] = {}
+            for symbols in choice:
+                groups.setdefault(self._opening(symbols), []).append(symbols)
+            for opening, group in groups.items():
+                shared = tuple(commonprefix(group))
+                rest = _choice(symbols[len(shared) :] for symbols in group)
+                stretches[opening] = self._stretch(shared, rest)
+            alternatives = " | ".join(map(self._alternative, stretches.values()))
+            self._lines.insert(place, f"{name} = {alternatives}")
+        return name
+
+    def _stretch(self, symbols: Symbols, rest: Choice) -> Stretch:
+        if (symbols, rest) not in self._stretches:
+            stretch = Stretch(f"Stretch{len(self._stretches)}", symbols, rest)
+            self._stretches[symbols, rest] = stretch
+            if not self._is_inclusion(stretch):
+                types = [self._field_type(each) for each in symbols if self.has_child(each)]
+                types += [] if rest == _END else [self._compile(rest)]
+                fields = ", ".join(f"{kind} field{place}" for place, kind in enumerate(types))
+                definition = f"{stretch.constructor}({fields})" if fields else stretch.constructor
+                self._lines.append(f"{self._alternative(stretch)} = {definition}")
+        return self._stretches[symbols, rest]
+
+    def _alternative(self, stretch: Stretch) -> str:
+        is_inclusion = self._is_inclusion(stretch)
+        return self._field_type(*stretch.symbols) if is_inclusion else stretch.constructor.lower()
+
+    def _field_type(self, symbol: str) -> str:
+        if symbol in self._values:
+            return self._values[symbol]
+        return self.type_of(symbol) + "+" * (symbol in self.lists)
+
+
+def _choice(alternatives: Iterable[Symbols]) -> Choice:
+    return tuple(sorted(set(alternatives)))
+
+
+def _list_items(name: str, alternatives: Collection[Symbols]) -> list[Symbols]:
+    """Lark writes `(a | b)+` as a rule `x: a | b | x a | x b`. For such a rule, gives a and b."""
+    items = [symbols for symbols in alternatives if name not in symbols]
+    is_list = all(items) and set(alternatives) == {*items, *((name, *each) for each in items)}
+    return items if is_list else []

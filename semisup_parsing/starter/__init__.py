@@ -1,0 +1,1 @@
+"""A first config for a user's data, which `init` writes."""
