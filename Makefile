@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := runs/demo
 
-.PHONY: install test lint demo
+.PHONY: install test test-installs lint demo
 
 install: $(VENV)/installed
 
@@ -16,6 +16,11 @@ $(VENV)/installed: setup.cfg constraints.txt
 
 test: install
 	$(BIN)/pytest
+
+# Every supported way to install, each into a new environment.
+test-installs:
+	for version in 3.10 3.11 3.13; do for source in wheel git; do \
+		bash .ci/install $$version $$source || exit; done; done
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Times a trained StructVAE run on one thread, from text in to text out, and prints a table."""
+"""Times a trained run on one thread, from text in to text out, and prints a table."""
 
 import argparse
 import json
@@ -21,11 +21,13 @@ def main() -> None:
     parser.add_argument("--precision", default="auto", choices=("auto", "fp32", "bf16"))
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS[:-1])
     parser.add_argument("--target", type=float, help="also time training up to this dev accuracy")
+    parser.add_argument("--data", help="the pairs to decode, if not the run's test_data_path")
     arguments = parser.parse_args()
 
     torch.set_num_threads(1)
     run = arguments.run.resolve()
     config = json.loads((run / "config.json").read_text())
+    config["test_data_path"] = arguments.data or config["test_data_path"]
     api = InProcess(run, config, arguments.precision)
     with tempfile.TemporaryDirectory() as scratch:
         commands = CommandLine(run, config, arguments.precision, Path(scratch))

@@ -29,6 +29,8 @@ def language_settings(arguments: argparse.Namespace) -> dict[str, Any]:
         raise InputError(f"there is no language {name!r}, only {', '.join(sorted(names))}")
     if (name == "lark") != bool(arguments.grammar):
         raise InputError("--language lark needs --grammar, and no other language takes it")
+    if arguments.database and name != "sql":
+        raise InputError("--database is for sql")
     settings = {"type": name}
     if arguments.grammar:
         settings["grammar"] = "".join(line for _, line in numbered_lines(arguments.grammar))

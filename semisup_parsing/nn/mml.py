@@ -28,13 +28,17 @@ class Target(NamedTuple):
 TargetFunction = Callable[[Tensor, Tensor], Target]
 
 
-def cross_entropy(log_p: Tensor, runs: Tensor, target_of: TargetFunction) -> Tensor:
+def cross_entropy(
+    log_p: Tensor, runs: Tensor, target_of: TargetFunction, teacher: Tensor | None = None
+) -> Tensor:
     """
     Shape: (utterances,). Its gradient is that of -sum q log p over all programs. Where nothing in
-    the beam runs, the target is that of `repulsion`.
+    the beam runs, the target is that of `repulsion`. A target that is all on the beam may be made
+    from a `teacher`'s log-probabilities.
     """
     any_runs, constant = runs.any(1, keepdim=True), log_p.detach()
-    chosen, fallback = target_of(constant, runs | ~any_runs), repulsion(constant, runs)
+    chosen = target_of(constant if teacher is None else teacher, runs | ~any_runs)
+    fallback = repulsion(constant, runs)
     seen = torch.where(any_runs, chosen.seen, fallback.seen)
     factor = any_runs * chosen.unseen_factor + ~any_runs * fallback.unseen_factor
     # Off the beam, sum p grad(log p) is the gradient of the unseen mass, 1 - sum p on the beam.

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
@@ -21,7 +20,12 @@ class ExecutionObjective(Objective):
 
     target: mml.TargetFunction
     weighs_failures = False
-    """Whether the target depends on the programs that fail, when others run."""
+    """
+    Whether the target depends on the programs that fail, when others run. If not, it is made from
+    the search's scores, so that the parser learns to give under dropout what it gives without.
+    """
+    margin = math.inf
+    """The target has nothing on a program whose score is further below the best that runs."""
 
     def __init__(self, weight: float = 0.3, samples: int = 16) -> None:
         super().__init__()
@@ -45,18 +49,26 @@ class ExecutionObjective(Objective):
         samples = Samples(model, utterances, [self.needed(beam, language) for beam in beams])
         if not samples:
             return self.no_loss(model)
-        scores, sizes = samples.parser_scores, [len(beam) for beam in samples.beams]
-        runs = torch.tensor(list(map(language.runs, samples.programs)), device=scores.device)
-        # shape of both: (utterances, beam)
-        log_p = pad_sequence(list(scores.split(sizes)), batch_first=True, padding_value=-math.inf)
-        runs = pad_sequence(list(runs.split(sizes)), batch_first=True)
-        return self.weight * mml.cross_entropy(log_p, runs, self.target).mean()
+        sizes = [len(beam) for beam in samples.beams]
+
+        def by_beam(values: Tensor, padding: float) -> Tensor:
+            return pad_sequence(list(values.split(sizes)), batch_first=True, padding_value=padding)
+
+        # Shape of each: (utterances, beam)
+        log_p = by_beam(samples.parser_scores, -math.inf)
+        runs = by_beam(log_p.new_tensor(list(map(language.runs, samples.programs))), 0).bool()
+        teacher = None if self.weighs_failures else by_beam(samples.search_scores, -math.inf)
+        return self.weight * mml.cross_entropy(log_p, runs, self.target, teacher).mean()
 
     def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
         """The candidates whose scores the loss depends on."""
         if self.weighs_failures:
             return beam
-        return [candidate for candidate in beam if language.runs(candidate.program)] or beam
+        best = next((each for each in beam if language.runs(each.program)), None)
+        if best is None:
+            return beam
+        near = (each for each in beam if best.score - self.margin <= each.score <= best.score)
+        return [each for each in near if language.runs(each.program)]
 
 
 @Objective.register("top_k_mml")
@@ -79,3 +91,4 @@ class GentleMml(ExecutionObjective):
 @Objective.register("sparse_mml")
 class SparseMml(ExecutionObjective):
     target = staticmethod(mml.sparse)
+    margin = 1.0

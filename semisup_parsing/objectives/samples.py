@@ -38,6 +38,12 @@ class Samples:
         return len(self.programs)
 
     @cached_property
+    def search_scores(self) -> Tensor:
+        """log q(z|x), without dropout or gradient"""
+        scores = [candidate.score for beam in self.beams for candidate in beam]
+        return torch.tensor(scores, device=self.model.parser.search.decoder.device)
+
+    @cached_property
     def parser_scores(self) -> Tensor:
         """log q(z|x)"""
         derivations = [[candidate.derivation for candidate in beam] for beam in self.beams]

@@ -9,7 +9,6 @@ from torch import Tensor
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Language, Utterance
-from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.nn import mml
 from semisup_parsing.objectives.executions import ExecutionObjective
@@ -25,6 +24,7 @@ class SelfTraining(ExecutionObjective):
     """
 
     target = staticmethod(mml.best)
+    margin = 0.0
 
     def __init__(
         self,
@@ -60,6 +60,3 @@ class SelfTraining(ExecutionObjective):
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         utterances = [each for each in utterances if each.text not in self._labelled]
         return self.loss(model, utterances, self._label(utterances, self.samples))
-
-    def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
-        return next(([each] for each in beam if language.runs(each.program)), beam)

@@ -88,8 +88,7 @@ class StructVae(Objective):
 
 def _weights(samples: Samples, log_factors: Tensor) -> Tensor:
     """In proportion to q(z|x), as the search found it, times the factors. Each beam's mean is 1."""
-    scores = log_factors.new_tensor([each.score for beam in samples.beams for each in beam])
-    beams = (scores + log_factors).split([len(beam) for beam in samples.beams])
+    beams = (samples.search_scores + log_factors).split([len(beam) for beam in samples.beams])
     return torch.cat([beam.softmax(0) * len(beam) for beam in beams])
 
 

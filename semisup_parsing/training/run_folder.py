@@ -26,6 +26,8 @@ class RunFolder:
         self._writes = writes
         self._histories: dict[str, History] = {}
         self._tensorboard: Any = None
+        for leftover in path.rglob("*.partial") if writes else ():  # of a run that was killed
+            leftover.unlink()
 
     def finished_stage(self, name: str) -> dict[str, Any] | None:
         return self._load(f"stages/{name}.th")
