@@ -12,6 +12,7 @@ from semisup_parsing.data.examples import Example
 from semisup_parsing.data.readers import PairReader
 from semisup_parsing.data.records import numbered_lines
 from semisup_parsing.errors import GrammarError, InputError
+from semisup_parsing.grammar import GrammarTables
 from semisup_parsing.languages.language import Language
 
 
@@ -49,10 +50,11 @@ def reader_of(arguments: argparse.Namespace) -> PairReader:
 
 
 def adapt(language: Language, examples: Iterable[Example]) -> None:
-    """As training would."""
+    """As training would. Raises `GrammarError` for a grammar that could not be trained with."""
     programs = (example.program for example in examples if example.program)
     counts = Counter(each for program in programs for each in language.observations(program))
     language.adapt([observation for observation, _ in counts.most_common()])
+    GrammarTables(language.grammar)
 
 
 def absolute(path: str) -> str:

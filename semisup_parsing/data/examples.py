@@ -10,7 +10,7 @@ from allennlp.data import Field, Instance
 
 from semisup_parsing.data import lexicon
 from semisup_parsing.data.records import Record
-from semisup_parsing.errors import InputError
+from semisup_parsing.errors import GrammarError, InputError
 from semisup_parsing.grammar import tree_to_actions
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.tokens import split_value
@@ -36,6 +36,8 @@ class Example:
                 utterance = language.utterance(record.utterance)
             if record.program is not None and not error:
                 program = language.program(record.program)
+        except GrammarError:
+            raise  # no fault of this record
         except InputError as problem:
             error = error or str(problem)
         return cls(record, utterance, program, error)

@@ -154,6 +154,7 @@ def test_a_users_error_in_train_has_no_traceback(script):
 
 
 def test_the_script_says_how_to_install_a_missing_allennlp():
-    code = "import sys; sys.modules['allennlp'] = None\nfrom semisup_parsing.commands.main import main\nmain()"
+    code = "import sys; sys.modules['allennlp'] = None\n"
+    code += "from semisup_parsing.commands.main import main; main()"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr.endswith("-m pip install --no-deps allennlp==2.10.1\n")

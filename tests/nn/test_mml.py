@@ -55,3 +55,11 @@ def test_everything_is_finite_at_the_edges(target, scores):
     log_p = torch.tensor([scores] * 4, requires_grad=True)
     losses = mml.cross_entropy(log_p, runs & log_p.isfinite(), target)
     assert losses.isfinite().all() and torch.autograd.grad(losses.sum(), log_p)[0].isfinite().all()
+
+
+@pytest.mark.parametrize("target", [mml.best, mml.top_k, mml.sparse])
+def test_a_teacher_decides_the_target_and_takes_no_gradient(target):
+    teacher, runs = torch.tensor([[-1.0, -1.2, -0.9, -4.0]]), torch.tensor([[1, 1, 0, 1]]).bool()
+    log_p = torch.tensor([[-5.0, -1.0, -2.0, -3.0]], requires_grad=True)
+    (gradient,) = torch.autograd.grad(mml.cross_entropy(log_p, runs, target, teacher), log_p)
+    torch.testing.assert_close(-gradient, explicit_target(target, teacher.exp(), runs, ~runs))
