@@ -85,13 +85,10 @@ def test_bf16_is_close_to_fp32_in_scores_and_gradients():
 
 def test_label_smoothing_mixes_in_the_mean_over_the_legal_actions():
     decoder, source = make_decoder("root = Two(item a)\nitem = name | Nil"), make_source(0)
-    everything = all_derivations(decoder.tables, source, max_steps=2)
-    generated = [
-        each for each in everything if each[1] < decoder.tables.first_token + decoder.unknown_token
-    ]
+    (two, nil), first_token = decoder.tables.constructor_ids.values(), decoder.tables.first_token
+    generated = [[two, nil], [two, first_token], [two, first_token + 1]]
     plain = score_derivations(decoder, [source], [generated])
     smoothed = score_derivations(decoder, [source], [generated], smoothing=0.25)
-    assert len(generated) > 1
     assert smoothed.tolist() == pytest.approx(
         (0.75 * plain + 0.25 * plain.mean()).tolist(), abs=1e-4
     )
