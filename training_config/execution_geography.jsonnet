@@ -7,10 +7,20 @@
   vocabulary: { min_count: { words: 2 } },
   model+: {
     language: { type: 'sql', database: 'geography' },
-    parser+: { beam_size: 6, max_steps: 200 },
+    parser+: {
+      beam_size: 6,
+      max_steps: 200,
+      embedding_dropout: 0.3,
+      word_dropout: 0.1,
+      value_dropout: 0.15,
+      label_smoothing: 0.1,
+    },
   },
   trainer+: {
     objective: { type: 'sparse_mml' },
-    stages+: { supervised+: { patience: 10 } },
+    stages+: {
+      supervised+: { patience: 15 },
+      joint: { learning_rate: 1e-3, patience: 10, reloads: 2, max_epochs: 25 },
+    },
   },
 }

@@ -52,10 +52,11 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
             )
 
     objective, signals = Objective.of_config(archive.config.params), None
-    if isinstance(objective, StructVae) and (joint := RunFolder(folder).finished_stage("joint")):
+    vae = next((part for part in objective.modules() if isinstance(part, StructVae)), None)
+    if vae and (joint := RunFolder(folder).finished_stage("joint")):
         own = {k: v for k, v in joint["weights"].items() if k.startswith("objective.")}
         objective.load_state_dict({k.removeprefix("objective."): v for k, v in own.items()})
-        signals = signal_section(model, objective, examples)
+        signals = signal_section(model, vae, examples)
 
     metrics = folder / "metrics.json"
     return {

@@ -34,4 +34,4 @@ def config_text(
 def objective_for(size: Sizing, executes: bool) -> str:
     if not size.unlabelled:
         return "supervised"
-    return "sparse_mml" if executes else "structvae"
+    return "combined" if executes else "structvae"

@@ -78,7 +78,7 @@ def test_a_database_means_learning_from_executions():
     pairs = shutil.copy(FIXTURES / "sql" / "restaurants.tsv", "pairs.tsv")
     flags = ["--labelled", pairs, "--unlabelled", pairs, "--database", "my 'data'.db"]
     config = init("--language", "sql", *flags)
-    assert config["trainer"]["objective"]["type"].endswith(("_mml", "self_training"))
+    assert config["trainer"]["objective"]["objectives"][0]["type"] == "sparse_mml"
     metrics = train_briefly(config, epochs=1)
     assert metrics["joint_validation_accuracy"] >= metrics["supervised_validation_accuracy"]
 

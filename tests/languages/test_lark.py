@@ -36,6 +36,7 @@ GRAMMARS = {
     ),
     "a list at the root": ('start: INT | "a" | start INT | start "a"' + COMMON, ["1 a 2"]),
     "a cycle": ("start: a\na: b | INT\nb: a" + COMMON, ["1"]),
+    "units": ('start: (INT "px")+' + COMMON, ["10px 2px"]),
     "no spaces": ('start: /[a-z]/+ ("-" /[0-9]+/)?', ["abc-12", "a"]),
     "strings": (
         "start: (ESCAPED_STRING | /'(''|[^'])*'/ | \"#\" /[a-z ]+/ \";\")+" + COMMON,
@@ -108,6 +109,11 @@ def test_patterns_limit_the_tokens_and_keep_values_whole():
     assert words == ["to", "a.b@example.org", ",", "before", "2031-07-30", ".", "1", "-", "2"]
     assert list(filter(language.primitives["token_DATE"].accepts, words)) == ["2031-07-30"]
     assert list(filter(language.primitives["token_INT"].accepts, words)) == ["1", "2"]
+
+
+def test_a_value_does_not_swallow_the_full_stop():
+    literals = LarkLanguage(r"start: /\S+/").utterance("open a.txt, then b-c.").literals
+    assert literals == ["open", "a.txt", ",", "then", "b-c", "."]
 
 
 def test_a_tree_that_would_be_read_as_nothing_has_no_text():

@@ -4,10 +4,15 @@ from itertools import product
 import pytest
 import torch
 from allennlp.data import Vocabulary
+from hypothesis import given
+from hypothesis import strategies as st
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
+from semisup_parsing.grammar import GrammarTables, Primitive, parse_asdl
 from semisup_parsing.languages.python import Python
+from semisup_parsing.languages.tokens import tokenize
+from semisup_parsing.models.copying import CopyVocabulary
 from tests.helpers import PAIRS, allennlp, python_meaning, write_jsonl
 from tests.models.build import SIZES, untrained
 
@@ -94,3 +99,18 @@ def test_by_default_the_longest_labelled_program_fits_in_the_step_limit(tmp_path
     long = {"utterance": "many zeros", "program": str([0] * 300)}
     model, (example,) = untrained(path=write_jsonl(tmp_path / "a.jsonl", [long]), max_steps=None)
     assert model.parser.search.max_steps > len(model.parser.derive(*example.pair)) > 600
+
+
+@given(st.lists(st.sampled_from("abcxy"), min_size=1), st.lists(st.sampled_from("abcxy")))
+def test_values_made_to_look_unseen_spell_the_same_program_by_copying(literals, values):
+    tables = GrammarTables(parse_asdl("root = Names(name* names)", {"name": Primitive("a")}))
+    tokens, values = CopyVocabulary("abc", tables), [v for v in values if v in [*"abc", *literals]]
+    source = tokens.source([7] * len(literals), tokenize(" ".join(literals)), literals)
+    derivation = tokens.actions(values, literals)
+    assert tokens.with_unseen_values(source, derivation, rate=0) == (source, derivation)
+
+    source, derivation = tokens.with_unseen_values(source, derivation, rate=1)
+    assert [tokens.token_of(action, literals) for action in derivation] == values
+    assert [token.word == 0 for token in source] == [each in values for each in literals]
+    copies = {tables.first_token + token.copy for token in source if token.copy > tokens.unknown}
+    assert [action in copies for action in derivation] == [each in literals for each in values]

@@ -114,6 +114,8 @@ class LarkLanguage(Language):
         return tokenize_with_compounds(text, self._is_value)
 
     def _is_value(self, text: str) -> bool:
+        if text[-1] in ".,;:!?":  # which is the sentence's
+            return False
         return any(value.matches(text) for value in self._values.values() if not value.is_free_text)
 
     def tokenize_program(self, text: str) -> list[Token]:

@@ -1,6 +1,7 @@
 """Spaces and letter case, which a grammar leaves open, as the labelled programs have them."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
@@ -34,16 +35,15 @@ class Layout:
     def write(self, lexemes: Sequence[Lexeme]) -> str:
         parts = [text for _, text in lexemes[:1]]
         for (left, before), (right, text) in pairwise(lexemes):
-            would_merge = _is_wordlike(before[-1:]) and _is_wordlike(text[:1])
-            parts += (self._space if would_merge else self._gap(left, right), text)
+            parts += (self._gap(left, right, before[-1:] + text[:1]), text)
         return "".join(parts)
 
-    def _gap(self, left: str, right: str) -> str:
-        if (gap := self._usual.get((left, right))) is None:
-            sides = (self._usual.get(key, self._space) for key in ((left, ""), ("", right)))
-            gap = min(sides, key=len)
-        return gap
-
-
-def _is_wordlike(character: str) -> bool:
-    return character.isalnum() or character == "_"
+    def _gap(self, left: str, right: str, touching: str) -> str:
+        """Between two terminals, whose nearest characters are `touching`."""
+        if (left, right) in self._usual:
+            return self._usual[left, right]
+        if re.fullmatch(r"\w\w", touching):
+            return self._space
+        return min(
+            (self._usual.get(key, self._space) for key in ((left, ""), ("", right))), key=len
+        )
