@@ -3,12 +3,15 @@ import json
 import os
 import sys
 import warnings
-from collections import Counter
 from pathlib import Path
 from unittest import mock
 
 import pytest
 import torch
+
+from semisup_parsing.commands.data_flags import adapt
+from semisup_parsing.data.examples import Example
+from semisup_parsing.data.records import Record
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -51,10 +54,7 @@ def allennlp(*arguments):
 
 def adapted(language, texts):
     """`language`, as training on these programs would leave it."""
-    counts = Counter(
-        each for text in texts for each in language.observations(language.program(text))
-    )
-    language.adapt([each for each, _ in counts.most_common()])
+    adapt(language, [Example.of(Record("test", "nothing", text), language) for text in texts])
     return language
 
 

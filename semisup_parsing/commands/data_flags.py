@@ -51,8 +51,8 @@ def reader_of(arguments: argparse.Namespace) -> PairReader:
 
 def adapt(language: Language, examples: Iterable[Example]) -> None:
     """As training would. Raises `GrammarError` for a grammar that could not be trained with."""
-    programs = (example.program for example in examples if example.program)
-    counts = Counter(each for program in programs for each in language.observations(program))
+    pairs = (example.pair for example in examples if not example.error)
+    counts = Counter(each for pair in pairs for each in language.observations(*pair))
     language.adapt([observation for observation, _ in counts.most_common()])
     GrammarTables(language.grammar)
 

@@ -110,10 +110,14 @@ class ExampleField(Field):
             lexicon.count(counter, lexicon.PROGRAM_TOKENS, (token.text for token in program.tokens))
         if utterance and program:
             language, tree = program.language, program.tree
-            split = partial(split_value, literals=utterance.literals)
+            literals = utterance.literals
+            split = partial(split_value, literals=literals)
             for value in filter(None, tree.leaves()):
                 lexicon.count(counter, lexicon.PRIMITIVES, dict.fromkeys([value, *split(value)]))
-            lexicon.count(counter, lexicon.OBSERVATIONS, language.observations(program))
+                lexicon.count(
+                    counter, lexicon.UNCOPIED, (x for x in split(value) if x not in literals)
+                )
+            lexicon.count(counter, lexicon.OBSERVATIONS, language.observations(utterance, program))
             actions = tree_to_actions(language.grammar_for(tree), tree, split)
             lexicon.count(counter, lexicon.LENGTHS, [str(len(actions)), str(len(program.tokens))])
 

@@ -37,8 +37,18 @@ def parse_asdl(text: str, primitives: Mapping[str, Primitive]) -> Grammar:
 
     choices = {name: _choices(name, rules, primitives) for name in rules}
     composites = {name: constructors for name, (constructors, _) in choices.items()}
-    included = {name: types[0] for name, (_, types) in choices.items() if types}
-    return Grammar(Field("root", next(iter(rules))), composites, primitives, included)
+    unions = {name: sorted(types) for name, (_, types) in choices.items() if types}
+    included = {name: " or ".join(types) for name, types in unions.items()}
+    either = {
+        included[name]: _either([primitives[t] for t in types]) for name, types in unions.items()
+    }
+    return Grammar(Field("root", next(iter(rules))), composites, {**primitives, **either}, included)
+
+
+def _either(types: list[Primitive]) -> Primitive:
+    if len(types) == 1:
+        return types[0]
+    return Primitive(types[0].example, lambda token: any(each.accepts(token) for each in types))
 
 
 _Rules = dict[str, list[Constructor | str]]
@@ -61,7 +71,7 @@ def _check_fields(owner: Constructor, rules: _Rules, primitives: Mapping[str, Pr
 def _choices(
     name: str, rules: _Rules, primitives: Mapping[str, Primitive]
 ) -> tuple[list[Constructor], list[str]]:
-    """The constructors of a type and of those that it includes, and the primitive among them."""
+    """The constructors of a type and of those that it includes, and the primitives among them."""
     included, constructors = [name], []
     for type_name in included:
         if type_name not in rules and type_name not in primitives:
@@ -72,8 +82,10 @@ def _choices(
             elif each not in included:
                 included.append(each)
     token_types = [each for each in included if each in primitives]
-    if len(token_types) > 1 or any(primitives[each].multi_token for each in token_types):
-        raise GrammarError(f"'{name}' may include one primitive type at most, of single tokens")
+    if any(primitives[each].multi_token for each in token_types):
+        raise GrammarError(
+            f"'{name}' may include only those primitive types that are single tokens"
+        )
     return constructors, token_types
 
 

@@ -1,6 +1,6 @@
 """Abstract syntax trees."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,16 @@ class Tree:
     def subtrees(self) -> Iterator["Tree"]:
         """This tree and all below it, from left to right."""
         return (child for child, _ in self._walk() if isinstance(child, Tree))
+
+    def mapped(self, change: Callable[["Tree"], "Tree"]) -> "Tree":
+        """With `change` applied to each subtree, from the bottom up."""
+
+        def visit(child: Child) -> Child:
+            if isinstance(child, Tree):
+                return change(Tree(child.constructor, tuple(map(visit, child.children))))
+            return list(map(visit, child)) if isinstance(child, list) else child
+
+        return visit(self)
 
     def depth(self) -> int:
         return max(depth for _, depth in self._walk())

@@ -6,7 +6,7 @@ from itertools import islice
 import regex
 
 from semisup_parsing.grammar import Child, Primitive, Tree, parse_asdl
-from semisup_parsing.languages.language import Language, Program
+from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.quoting import Quoting
 from semisup_parsing.languages.sexpressions import (
     Expression,
@@ -63,7 +63,7 @@ class InducedSExpressions(SExpressionLanguage):
     def same(self, first: Program, second: Program) -> bool:
         return first.tokens == second.tokens
 
-    def observations(self, program: Program) -> Iterator[str]:
+    def observations(self, utterance: Utterance, program: Program) -> Iterator[str]:
         if program.text.startswith("("):
             yield _SPACED if program.written.lstrip().startswith("( ") else _TIGHT
         for tree in program.tree.subtrees():
@@ -88,15 +88,15 @@ class InducedSExpressions(SExpressionLanguage):
         self._heads = {name: head for head, (name, _) in self._forms.items()}
         self.grammar = parse_asdl(self.asdl, self.primitives)
 
-    def specialised(self, tree: Child) -> Child:
-        if not isinstance(tree, Tree):
-            return list(map(self.specialised, tree)) if isinstance(tree, list) else tree
-        children = tuple(map(self.specialised, tree.children))
-        if tree.constructor == "Apply" and children[0] in self._forms:
-            (name, arity), arguments = self._forms[children[0]], children[1]
+    def specialised(self, tree: Tree) -> Tree:
+        return tree.mapped(self._as_form)
+
+    def _as_form(self, tree: Tree) -> Tree:
+        if tree.constructor == "Apply" and tree.children[0] in self._forms:
+            (name, arity), arguments = self._forms[tree.children[0]], tree.children[1]
             if arity in (None, len(arguments)):
                 return Tree(name, (arguments,) if arity is None else tuple(arguments))
-        return Tree(tree.constructor, children)
+        return tree
 
     def _expression(self, tree: Child) -> Expression:
         if isinstance(tree, str):

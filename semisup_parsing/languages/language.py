@@ -96,8 +96,8 @@ class Language(Registrable):
     def runs(self, program: Program) -> bool:
         return not self.executor or self.executor.outcome(program).runs
 
-    def observations(self, program: Program) -> Iterable[str]:
-        """What `adapt` needs to know of a labelled program."""
+    def observations(self, utterance: Utterance, program: Program) -> Iterable[str]:
+        """What `adapt` needs to know of a labelled pair."""
         return ()
 
     def adapt(self, observations: Iterable[str]) -> None:

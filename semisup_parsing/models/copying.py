@@ -15,12 +15,16 @@ class CopyVocabulary:
     """
     Numbers the tokens that can be generated, then the unknown token, then those that can only be
     copied, by their first position in the source. So generating and copying a token are one action.
+    `keywords` are the tokens that are written even where they cannot be copied.
     """
 
-    def __init__(self, tokens: Sequence[str], tables: GrammarTables) -> None:
+    def __init__(
+        self, tokens: Sequence[str], tables: GrammarTables, keywords: Iterable[str] = ()
+    ) -> None:
         self.tokens = tokens
         self.unknown = len(tokens)
         self._ids = {token: index for index, token in enumerate(tokens)}
+        self._keywords = {self._ids[token] for token in keywords if token in self._ids}
         self._first_action = tables.first_token
         self._primitives = list(tables.grammar.primitives.values())
         self._cached_types: dict[str, int] = {}
@@ -60,9 +64,10 @@ class CopyVocabulary:
     def with_unseen_values(
         self, source: Source, derivation: Sequence[int], rate: float
     ) -> tuple[Source, Sequence[int]]:
-        """Makes each token that the derivation could copy look new, with probability `rate`."""
+        """Makes each value that the derivation could copy look new, with probability `rate`."""
         first = self._first_action
-        copied = sorted({token.copy for token in source} & {each - first for each in derivation})
+        values = {action - first for action in derivation} - self._keywords
+        copied = sorted(values & {token.copy for token in source})
         drawn = zip(copied, torch.rand(len(copied)).tolist(), strict=True)
         copies = [token.copy for token in source]
         new = {each: self.unknown + 1 + copies.index(each) for each, draw in drawn if draw < rate}

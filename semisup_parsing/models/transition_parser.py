@@ -84,7 +84,9 @@ class TransitionParser(LikelihoodModel):
         grammar, tokens = self._grammar_and_tokens()
         self._tables = GrammarTables(grammar)
         self._words = lexicon.ids_in(vocab, lexicon.WORDS)
-        self._tokens = CopyVocabulary(tokens, self._tables)
+        self._tokens = CopyVocabulary(
+            tokens, self._tables, lexicon.tokens_in(vocab, lexicon.UNCOPIED)
+        )
 
         self._actions: dict[int, Action] = {REDUCE: Reduce()}
         for name, action in self._tables.constructor_ids.items():

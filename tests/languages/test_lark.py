@@ -46,7 +46,8 @@ GRAMMARS = {
 
 
 def through_actions(language, text):
-    actions = tree_to_actions(language.grammar, language.program(text).tree, split=list)
+    tree = language.specialised(language.program(text).tree)
+    actions = tree_to_actions(language.grammar, tree, split=list)
     return language.unparse(actions_to_tree(language.grammar, actions))
 
 
@@ -61,7 +62,9 @@ def test_programs_come_back_as_they_were_written(name):
 def test_whatever_our_grammar_allows_is_accepted_by_lark(name):
     language, oracle = LarkLanguage(GRAMMARS[name][0]), lark.Lark(GRAMMARS[name][0])
     some = ["a", "12", '"x"', "'y'", "b c"]
-    tokens = {name: list(filter(kind.accepts, some)) for name, kind in language.primitives.items()}
+    tokens = {
+        name: list(filter(kind.accepts, some)) for name, kind in language.grammar.primitives.items()
+    }
     for tree in islice(random_tree(language.grammar, random.Random(0), tokens, depth=3), 40):
         oracle.parse(language.unparse(tree))
 
@@ -90,8 +93,18 @@ def test_a_random_grammar_has_the_same_programs_as_under_lark(x, y, texts):
 
 def test_optional_clauses_are_chosen_one_by_one_and_shared():
     language = LarkLanguage('start: "get" CNAME ["a" INT] ["b" INT] ["c" INT]' + COMMON)
-    last = [language.parse(text).children[-1] for text in ("get x c 1", "get x b 2 c 1")]
+    last = [
+        language.parse(text).children[0].children[-1] for text in ("get x c 1", "get x b 2 c 1")
+    ]
     assert last[0] == last[1].children[-1]
+
+
+def test_a_value_or_an_empty_list_takes_one_action():
+    language = LarkLanguage('start: INT | ESCAPED_STRING | CNAME | "(" CNAME start* ")"' + COMMON)
+    assert len(tree_to_actions(language.grammar, language.parse("(f 1 a (g))"))) == 1 + 5 + 3
+    tree = adapted(language, ["(f 2)"]).specialised(language.parse("(f 1 a (g))"))
+    assert len(tree_to_actions(language.grammar, tree)) == 1 + 4 + 3  # f is now a keyword
+    assert language.parse(language.unparse(tree)) == language.parse("(f 1 a (g))")
 
 
 def test_spaces_and_case_follow_the_labelled_programs_and_do_not_count():
@@ -164,4 +177,5 @@ def test_errors_name_their_cause(name, text, message):
 def test_every_atis_form_comes_back_from_its_actions():
     language = LarkLanguage((FIXTURES / "lark" / "logical_forms.lark").read_text("utf-8"))
     forms = [record.program for record in PairReader(language).records("atis:dev")]
+    adapted(language, forms)
     assert [through_actions(language, form) for form in forms] == forms

@@ -11,7 +11,7 @@ from semisup_parsing.errors import InputError, ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
 from semisup_parsing.languages.language import Program
 from semisup_parsing.languages.sql import Sql
-from tests.helpers import needs_data
+from tests.helpers import adapted, needs_data
 
 ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) "
 
@@ -27,10 +27,8 @@ def database(tmp_path):
     return path
 
 
-def adapted(texts, database=None):
-    language = Sql(database and str(database))
-    language.adapt(rule for text in texts for rule in language.observations(language.program(text)))
-    return language
+def induced(texts, database=None):
+    return adapted(Sql(database and str(database)), texts)
 
 
 def through_actions(language, text):
@@ -49,7 +47,7 @@ def test_every_geography_query_that_runs_gives_the_same_rows_after_its_actions()
     path = Path(os.environ["SEMISUP_PARSING_DATA"], "geography/geography-db.added-in-2020.sqlite")
     splits = ("geography:train", "geography:dev", "geography:test")
     texts = [record.program for split in splits for record in PairReader(Sql()).records(split)]
-    language, failing = adapted(set(texts)), 0
+    language, failing = induced(set(texts)), 0
     for text, copies in Counter(texts).items():
         try:
             expected = rows(path, text)
@@ -77,7 +75,7 @@ def test_queries_give_the_same_rows_after_their_actions(database, text):
 
 def test_the_induced_grammar_allows_new_combinations_and_the_schemas_names(database):
     labelled = ["SELECT name FROM places WHERE stars = 3", "SELECT MAX(stars) FROM places LIMIT 1"]
-    language = adapted(labelled, database)
+    language = induced(labelled, database)
     new = "SELECT MAX(name), 3 FROM places WHERE MAX(stars) = name LIMIT 2"
     assert through_actions(language, new) == new
     assert language.known_tokens == ["places", "name", "stars", '"order"', '"opening hour"']

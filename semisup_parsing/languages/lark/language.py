@@ -1,13 +1,19 @@
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import lark
+from more_itertools import partition
 
 from semisup_parsing.errors import GrammarError
-from semisup_parsing.grammar import Child, GrammarTables, Tree
-from semisup_parsing.languages.language import Language, Program
+from semisup_parsing.grammar import Child, GrammarTables, Tree, parse_asdl
+from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.languages.lark.keywords import (
+    Keywords,
+    is_keyword_observation,
+    keyword_observations,
+)
 from semisup_parsing.languages.lark.layout import Layout, Lexeme
 from semisup_parsing.languages.lark.reader import Reader
 from semisup_parsing.languages.lark.rules import CompiledRules, Symbols
@@ -41,7 +47,7 @@ class LarkLanguage(Language):
             if name not in self._fixed
         }
         types = {name: value.type for name, value in self._values.items()}
-        self._rules, self._start = CompiledRules(alternatives, start, types), start
+        self._rules = CompiledRules(alternatives, start, types)
         self.asdl = "\n".join([self._rules.asdl, *(each.asdl for each in self._values.values())])
         self.primitives = {
             k: v for each in self._values.values() for k, v in each.primitives.items()
@@ -50,7 +56,7 @@ class LarkLanguage(Language):
 
         ignored = (patterns[name].to_regexp() for name in reader.lark.ignore_tokens)
         self._space = " " * any(re.fullmatch(pattern, " ") for pattern in ignored)
-        self._layout = Layout(self._space)
+        self._layout, self._keywords = Layout(self._space), Keywords()
         builders = {
             rule: partial(self._build, rule.origin.name, symbols)
             for rule, symbols in expansions.items()
@@ -73,7 +79,7 @@ class LarkLanguage(Language):
             ) from None
 
     def parse(self, text: str) -> Tree:
-        return self._rules.tree(None, (self._start,), [self._read(text).child])
+        return self._rules.root(self._read(text).child)
 
     def _build(self, rule: str, symbols: Symbols, results: Sequence[Any]) -> _Parsed:
         children, tokens = [], []
@@ -97,14 +103,19 @@ class LarkLanguage(Language):
         self._check(text)  # the lexer may read it otherwise, as when a name is a keyword
         return text
 
-    def _write(self, tree: Tree, lexemes: list[Lexeme]) -> None:
+    def _write(self, tree: Child, lexemes: list[Lexeme]) -> None:
+        tree = self._keywords.general(tree)
+        if isinstance(tree, str) or tree.constructor not in self._rules.stretches:
+            value = next(value for value in self._values.values() if value.holds(tree))
+            lexemes.append((value.name, value.write(tree)))
+            return
         children = iter(tree.children)
         for symbol in self._rules.stretches[tree.constructor].symbols:
             if symbol in self._fixed:
                 lexemes.append((symbol, self._layout.spelling(symbol, self._fixed[symbol])))
             elif symbol in self._values:
                 lexemes.append((symbol, self._values[symbol].write(next(children))))
-            else:
+            elif symbol:
                 for item in next(children) if symbol in self._rules.lists else [next(children)]:
                     self._write(item, lexemes)
         for rest in children:
@@ -128,9 +139,16 @@ class LarkLanguage(Language):
         is_close = "".join(first.text.lower().split()) == "".join(second.text.lower().split())
         return is_close and first.tokens == second.tokens
 
-    def observations(self, program: Program) -> Iterable[str]:
+    def observations(self, utterance: Utterance, program: Program) -> Iterator[str]:
         tokens = self._read(program.written).tokens
-        return self._layout.observations(tokens, (t for t in tokens if t.type in self._fixed))
+        yield from self._layout.observations(tokens, (t for t in tokens if t.type in self._fixed))
+        yield from keyword_observations(program.tree, utterance.literals)
 
     def adapt(self, observations: Iterable[str]) -> None:
-        self._layout = Layout(self._space, observations)
+        of_layout, of_keywords = partition(is_keyword_observation, observations)
+        self._layout, self._keywords = Layout(self._space, of_layout), Keywords(of_keywords)
+        self.asdl = "\n".join([self.asdl, *self._keywords.rules(self.grammar)])
+        self.grammar = parse_asdl(self.asdl, self.primitives)
+
+    def specialised(self, tree: Tree) -> Tree:
+        return tree.mapped(self._keywords.specialised)

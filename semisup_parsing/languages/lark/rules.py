@@ -17,8 +17,12 @@ Symbols = tuple[str, ...]
 """Names of rules and terminals."""
 Choice = tuple[Symbols, ...]
 """Sorted alternatives."""
+_Form = tuple[tuple[str, bool], ...]
+"""Symbols, each with whether it is present. Only a list that may be empty can be absent."""
 
 _END: Choice = ((),)
+_NOTHING = ""
+"""Follows the start rule, so that the root is a constructor even where that rule is one token."""
 
 
 class Stretch(NamedTuple):
@@ -36,8 +40,16 @@ class CompiledRules:
         self._values = values
         self.lists = {name: items for name in rules if (items := _list_items(name, rules[name]))}
         """The rules that only repeat something, with its alternatives."""
-        self._rules = {name: _choice(self.lists.get(name, rules[name])) for name in rules}
-        self._root: Choice = ((start,),)
+        self._starred = {
+            name: self._with_stars(self.lists.get(name, rules[name])) for name in rules
+        }
+        self._rules = {
+            name: _choice(tuple(symbol for symbol, _ in each) for each in forms.values())
+            for name, forms in self._starred.items()
+        }
+        for name in list(self.lists):
+            self.lists[f"{name}*"], self._rules[f"{name}*"] = self.lists[name], self._rules[name]
+        self._root: Choice = ((start, _NOTHING),)
 
         self._types: dict[Choice, str] = {self._root: "root"}
         for choice in self._rules.values():
@@ -56,11 +68,36 @@ class CompiledRules:
     def has_child(self, symbol: str) -> bool:
         return symbol in self._rules or symbol in self._values
 
-    def tree(self, rule: str | None, symbols: Symbols, children: Sequence[Child]) -> Tree:
-        """For an alternative of `rule`, or of the root, with a child for each of its symbols."""
-        return self._tree(self._rules[rule] if rule else self._root, symbols, children)
+    def root(self, child: Child) -> Tree:
+        return self._tree(self._root, self._root[0], [child])
 
-    def _tree(self, choice: Choice, symbols: Symbols, children: Sequence[Child]) -> Tree:
+    def tree(self, rule: str, symbols: Symbols, children: Sequence[Child]) -> Child:
+        """For an alternative of `rule`, with a child for each of its symbols."""
+        form, given = self._starred[rule][symbols], iter(children)
+        children = [next(given) if is_present else [] for _, is_present in form]
+        return self._tree(self._rules[rule], tuple(symbol for symbol, _ in form), children)
+
+    def _with_stars(self, alternatives: Collection[Symbols]) -> dict[Symbols, _Form]:
+        """Lark writes `a* b` as `b | a+ b`. This gives both the same symbols again."""
+        tails: dict[str, set[Symbols]] = {}
+        for symbols in filter(None, alternatives):
+            tails.setdefault(symbols[0], set()).add(symbols[1:])
+        forms: dict[Symbols, _Form] = {(): ()} if () in alternatives else {}
+        for first, own in tails.items():
+            others = {symbols for symbols in alternatives if symbols[:1] != (first,)}
+            if first in self.lists and own == others:
+                rests = self._with_stars(own).items()
+                return {
+                    (first,) * is_present + tail: ((f"{first}*", is_present), *form)
+                    for tail, form in rests
+                    for is_present in (False, True)
+                }
+        for first, own in tails.items():
+            for tail, form in self._with_stars(own).items():
+                forms[(first, *tail)] = ((first, True), *form)
+        return forms
+
+    def _tree(self, choice: Choice, symbols: Symbols, children: Sequence[Child]) -> Child:
         stretch = self._by_opening[choice][self._opening(symbols)]
         if self._is_inclusion(stretch):
             return children[0]
@@ -76,9 +113,9 @@ class CompiledRules:
         return symbols[: next(ends, len(symbols))]
 
     def _is_inclusion(self, stretch: Stretch) -> bool:
-        """Whether it is another rule and nothing else, which takes no action of its own."""
-        alone = stretch.symbols[0] if len(stretch.symbols) == 1 and stretch.rest == _END else None
-        return alone in self._rules and alone not in self.lists
+        """Whether it is a rule or a value and nothing else, which takes no action of its own."""
+        alone = stretch.symbols[0] if len(stretch.symbols) == 1 and stretch.rest == _END else ""
+        return self.has_child(alone) and alone not in self.lists
 
     def _compile(self, choice: Choice) -> str:
         """Returns its type."""
@@ -116,7 +153,8 @@ class CompiledRules:
     def _field_type(self, symbol: str) -> str:
         if symbol in self._values:
             return self._values[symbol]
-        return self.type_of(symbol) + "+" * (symbol in self.lists)
+        mark = "*" if symbol.endswith("*") else "+"
+        return self.type_of(symbol) + mark * (symbol in self.lists)
 
 
 def _choice(alternatives: Iterable[Symbols]) -> Choice:

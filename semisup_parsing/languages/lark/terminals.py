@@ -14,6 +14,7 @@ class Value:
     """
 
     def __init__(self, name: str, pattern: str) -> None:
+        self.name = name
         self.type = f"terminal_{name}"
         self._pattern = re.compile(pattern)
         self.primitives = {f"token_{name}": Primitive("", self.matches)}
@@ -55,6 +56,11 @@ class Value:
             if text is not None:
                 return Tree(constructor, (text,))
         return written
+
+    def holds(self, child: Child) -> bool:
+        return (
+            self.matches(child) if isinstance(child, str) else child.constructor in self._quotings
+        )
 
     def write(self, child: Child) -> str:
         if isinstance(child, str):

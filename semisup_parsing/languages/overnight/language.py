@@ -3,7 +3,7 @@ from typing import Any, Optional
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.grammar import Tree
-from semisup_parsing.languages.language import Language, Program
+from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.linking import Linker
 from semisup_parsing.languages.overnight import syntax
 from semisup_parsing.languages.overnight.domains import DOMAINS, Domain
@@ -52,7 +52,7 @@ class Overnight(SExpressionLanguage):
             f"call {each}" if each.startswith(("SW.", ".")) else each for each in tokens
         )
 
-    def observations(self, program: Program) -> Iterable[str]:
+    def observations(self, utterance: Utterance, program: Program) -> Iterable[str]:
         return program.tree.leaves()
 
     def adapt(self, observations: Iterable[str]) -> None:

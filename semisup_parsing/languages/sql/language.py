@@ -9,7 +9,7 @@ from sqlglot.errors import SqlglotError
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Grammar, Primitive, Tree, parse_asdl
 from semisup_parsing.languages.executor import Executor
-from semisup_parsing.languages.language import Language, Program
+from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.sql import syntax
 from semisup_parsing.languages.sql.executor import SqliteExecutor
 from semisup_parsing.languages.sql.names import is_name, token_of_name
@@ -56,7 +56,7 @@ class Sql(Language):
     def grammar_for(self, tree: Tree) -> Grammar:
         return parse_asdl(_asdl(syntax.rules(tree)), self.primitives)
 
-    def observations(self, program: Program) -> Iterable[str]:
+    def observations(self, utterance: Utterance, program: Program) -> Iterable[str]:
         return dict.fromkeys(syntax.rules(program.tree)).keys()
 
     def adapt(self, observations: Iterable[str]) -> None:
