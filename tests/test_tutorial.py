@@ -9,7 +9,7 @@ PAGE = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
 SHORTER = {
     **{
         f"trainer.stages.{name}.max_epochs": 1
-        for name in ("prior", "utterance_model", "reconstructor", "joint")
+        for name in ("prior", "utterance_model", "reconstructor", "joint", "final")
     },
     "trainer.stages.supervised.max_epochs": 22,
     "trainer.stages.supervised.learning_rate": 0.006,

@@ -85,10 +85,12 @@ def usable(examples: Iterable[Example], skip_bad: bool, remedy: str) -> Iterator
         else:
             problems.append(example.problem)
     if problems:
-        raise InputError(
-            f"{len(problems):,} training record(s) cannot be read. Correct them, or {remedy}.\n"
-            + "\n".join(problems[:_PROBLEMS_SHOWN])
+        summary = (
+            f"{len(problems):,} training record(s) cannot be read. Correct them or the language; "
+            f"or, to train without them, {remedy}."
         )
+        more = ["... `check` lists them all"] * (len(problems) > _PROBLEMS_SHOWN)
+        raise InputError("\n".join([summary, *problems[:_PROBLEMS_SHOWN], *more]))
 
 
 class ExampleField(Field):

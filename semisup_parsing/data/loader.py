@@ -34,8 +34,8 @@ class SemiSupervisedLoader(DataLoader):
     `data_path` is the path of the labelled data, or a dictionary of paths with `labelled` and any
     of `unlabelled` and `programs`. `labelled` and `unlabelled` are how many records of each to
     draw, by `seed`. The programs of the records that are not drawn are never read.
-    `held_out` is a share of the labelled ones to set aside as the dev set. `domain` takes the place
-    of `{domain}` in the paths.
+    `held_out` is a share of the labelled ones to set aside as the dev set. With `learn_held_out`, a
+    final stage learns from those too. `domain` takes the place of `{domain}` in the paths.
 
     Iterating gives the labelled batches, so AllenNLP's own trainer can use this loader too.
     """
@@ -52,6 +52,7 @@ class SemiSupervisedLoader(DataLoader):
         skip_bad_lines: bool = False,
         held_out: float = 0.0,
         domain: Optional[str] = None,
+        learn_held_out: bool = False,
     ) -> None:
         paths = dict(data_path) if hasattr(data_path, "keys") else {"labelled": data_path}
         if not paths.get("labelled") or paths.keys() - set(_SOURCES):
@@ -72,6 +73,7 @@ class SemiSupervisedLoader(DataLoader):
         self.held_out: list[Example] = []
         if held_out:
             self.labelled, self.held_out = split_off(self.labelled, held_out, seed)
+        self.learnt_last = self.held_out if learn_held_out else []
         if not self.labelled:
             raise InputError(f"{paths['labelled']} has no usable record")
 
@@ -108,13 +110,12 @@ class SemiSupervisedLoader(DataLoader):
         texts = draw(self.unlabelled, count * self.unlabelled_batch_size, rng)
         return own_share(batches_of_similar_size(texts, self.unlabelled_batch_size, len, rng))
 
-    @property
-    def batches_per_pass(self) -> int:
-        """Over the labelled data, by all processes together."""
-        return -(-len(self.labelled) // self.batch_size)
+    def batches_per_pass(self, examples: Sequence[Example]) -> int:
+        """By all processes together."""
+        return -(-len(examples) // self.batch_size)
 
     def __len__(self) -> int:
-        return len(own_share(list(range(self.batches_per_pass))))
+        return len(own_share(list(range(self.batches_per_pass(self.labelled)))))
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         self._epochs += 1
@@ -122,7 +123,8 @@ class SemiSupervisedLoader(DataLoader):
         return ({"examples": batch} for batch in self.batches(self.labelled, self.batch_size, rng))
 
     def iter_instances(self) -> Iterator[Instance]:
-        examples = chain(self.labelled, map(self.example_of, self.unlabelled), self.programs)
+        unlabelled = map(self.example_of, self.unlabelled)
+        examples = chain(self.labelled, self.learnt_last, unlabelled, self.programs)
         return (example.to_instance() for example in examples)
 
     def index_with(self, vocab: Vocabulary) -> None:

@@ -11,6 +11,7 @@ from semisup_parsing.errors import InputError
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_LINES = 50
+_NAME_THEM = "give their names: --utterance-column and --program-column, or the reader's `columns`"
 # A spreadsheet doubles the quotes inside a cell, so it never writes an odd run of them there.
 _BARE_QUOTE = re.compile(r'(?<=[^\t"])"(?:"")*(?=[^\t"\n])')
 
@@ -29,7 +30,10 @@ def read_table(path: Path, columns: Columns) -> Iterator[Record]:
             return _records(path, _rows(path, separator, after=number), places, len(names))
 
     if path.suffix.lower() == ".csv":
-        raise InputError(f"{path}: no row names the columns {_listed(columns)}; add a header")
+        raise InputError(
+            f"{path}: no row names the columns {_listed(columns)}; the first is "
+            f"{_first_line(path)[1].strip()[:100]!r}. Add a header, or {_NAME_THEM}"
+        )
     return _without_header(path, columns)
 
 
@@ -47,8 +51,12 @@ def _header(line: str, columns: Columns, usual_separator: str) -> tuple[str, lis
     return (separator, names) if wanted <= set(names) else None
 
 
+def _first_line(path: Path) -> tuple[int, str]:
+    return next(((n, line) for n, line in numbered_lines(path) if line.strip()), (1, ""))
+
+
 def _without_header(path: Path, columns: Columns) -> Iterator[Record]:
-    number, line = next(((n, line) for n, line in numbered_lines(path) if line.strip()), (1, ""))
+    number, line = _first_line(path)
     first_row = line.strip().split("\t")
     if len(columns) == len(first_row) == 1:
         (role,) = columns
@@ -58,7 +66,7 @@ def _without_header(path: Path, columns: Columns) -> Iterator[Record]:
     if len(set(first_row)) > 1 and all(cell.strip().isidentifier() for cell in first_row):
         raise InputError(
             f"{path}:{number}: this looks like a header, but it does not name {_listed(columns)}; "
-            "rename the columns, or set the reader's `columns`"
+            f"rename the columns, or {_NAME_THEM}"
         )
     places = {role: ("utterance", "program").index(role) for role in columns}
     return _records(path, _rows(path, "\t", after=0), places, width=2)

@@ -15,7 +15,7 @@ from semisup_parsing.languages.sexpressions import (
     read_expression,
     write_expression,
 )
-from semisup_parsing.languages.tokens import Token, tokenize_with_compounds
+from semisup_parsing.languages.tokens import Token, is_name, tokenize_with_compounds
 
 _ANY_EXPRESSION = """
 root = Atom(atom value) | compound
@@ -28,8 +28,8 @@ _MOST_FORMS = 200
 _QUOTING = Quoting('"')
 _SPACED, _TIGHT = "( spaced )", "(tight)"
 
-# Such as a date, an address, a negative number or O'Brien.
-_is_compound = regex.compile(r"[-$#@]?\w+((?:[-./:@+]|['’](?=\p{Lu}))\w+)*%?").fullmatch
+# Such as a date, an address or a negative number.
+_is_value = regex.compile(r"[-$#@]?\w+([-./:@+]\w+)*%?").fullmatch
 
 
 @Language.register("sexpression")
@@ -58,7 +58,7 @@ class InducedSExpressions(SExpressionLanguage):
         return write_expression(self._expression(tree), self._spaced)
 
     def tokenize_utterance(self, text: str) -> list[Token]:
-        return tokenize_with_compounds(text, _is_compound)
+        return tokenize_with_compounds(text, lambda part: _is_value(part) or is_name(part))
 
     def same(self, first: Program, second: Program) -> bool:
         return first.tokens == second.tokens

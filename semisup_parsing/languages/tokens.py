@@ -7,7 +7,7 @@ parts. General-purpose tokenizers do none of these.
 
 import enum
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -64,6 +64,10 @@ _TOKEN = regex.compile(rf"{_QUOTED}|{_WORD}|{_OPERATOR}|\S", _FLAGS)
 _PIECE = regex.compile(rf"{_WORD}|.", _FLAGS)
 _is_alone = regex.compile(rf"{_UNSPACED}|{_QUOTED}", _FLAGS).fullmatch
 _MOST_PARTS = 32
+
+is_name = regex.compile(r"(\p{Lu}\.){2,}|\p{Lu}\w*([-/&'’]\p{Lu}\w*)+").fullmatch
+"""A name with punctuation inside, such as R.E.M., AC/DC, O'Brien or Jean-Luc."""
+
 _BETWEEN_QUOTES = regex.compile(
     r"""[a-zA-Z]*(?|'''(.*)'''|\"\"\"(.*)\"\"\"|['"“«「‘](.*)['"”»」’])""", _FLAGS
 )
@@ -121,8 +125,24 @@ def split_value(value: str, literals: Container[str]) -> list[str]:
     if value in literals:
         return [value]
     pieces = _PIECE.findall(value)
+    if not _is_copyable(pieces, literals):
+        pieces = list(_with_compounds(pieces, literals))
+    return pieces if _is_copyable(pieces, literals) else [value]
+
+
+def _with_compounds(pieces: Sequence[str], literals: Container[str]) -> Iterator[str]:
+    """Joins again those that the utterance has as one token, such as `Jean-Luc`."""
+    start = 0
+    while start < len(pieces):
+        ends = range(min(start + _MOST_PARTS, len(pieces)), start + 1, -1)
+        end = next((end for end in ends if "".join(pieces[start:end]) in literals), start + 1)
+        yield "".join(pieces[start:end])
+        start = end
+
+
+def _is_copyable(pieces: Sequence[str], literals: Container[str]) -> bool:
     words = [piece for piece in pieces if piece[0].isalnum() or piece[0] == "_"]
-    return pieces if words and all(word in literals for word in words) else [value]
+    return bool(words) and all(word in literals for word in words)
 
 
 def join_value(pieces: Sequence[str], utterance: str) -> str:

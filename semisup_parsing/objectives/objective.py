@@ -60,3 +60,6 @@ class Supervised(Objective):
     """Learns from the labelled data alone."""
 
     trains = ()
+
+    def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
+        return self.no_loss(model)

@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from allennlp.data import DataLoader
+from allennlp.models import Model
+from torch import nn
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.objectives.objective import Objective
@@ -37,6 +39,7 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         examples = DataLoader.from_params(
             config["data_loader"], reader=reader, data_path=paths
         ).held_out
+        _undo_final_stage(model, RunFolder(folder))
 
     errors = []
     beams = model.parser.parse([example.utterance for example in examples])
@@ -71,7 +74,19 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
     }
 
 
+def _undo_final_stage(model: Model, run: RunFolder) -> None:
+    """That stage has learnt the held-out labels, so the parser before it is analysed."""
+    if not run.finished_stage("final"):
+        return
+    if joint := run.finished_stage("joint"):
+        model.load_state_dict(joint["weights"], strict=False)
+    elif supervised := run.finished_stage("supervised"):
+        nn.ModuleDict({"part": model.parser}).load_state_dict(supervised["weights"])
+
+
 def _curves(history: dict[str, list[dict[str, float]]]) -> dict[str, Any]:
+    history.pop("final", None)  # its dev set is among its training data
+
     def column(name: str) -> dict[str, list[float]]:
         stages = {
             stage: [row[name] for row in rows if name in row] for stage, rows in history.items()

@@ -15,7 +15,7 @@ from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 
-STAGE_NAMES = ("prior", "utterance_model", "supervised", "reconstructor", "joint")
+STAGE_NAMES = ("prior", "utterance_model", "supervised", "reconstructor", "joint", "final")
 
 _LANGUAGE_MODEL_BATCH_SIZE = 64
 _LANGUAGE_MODEL_EPOCH_SIZE = 50_000
@@ -76,25 +76,33 @@ class Counting(Stage):
 class Joint(Stage):
     """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
 
-    name = "joint"
     keeps_start_unless_beaten = True
 
     def __init__(
-        self, model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader
+        self,
+        name: str,
+        model: SemiSupervisedParser,
+        objective: Objective,
+        data: SemiSupervisedLoader,
+        labelled: Sequence[Example],
     ) -> None:
-        self._model, self._objective, self._data = model, objective, data
-        self._parts = {name: getattr(model, name) for name in objective.trains}
+        self.name, self._model, self._objective = name, model, objective
+        self._data, self._labelled = data, labelled
+        self._parts = {part: getattr(model, part) for part in objective.trains or ["parser"]}
         self.trained = nn.ModuleDict({**self._parts, "objective": objective})
         self.judged = model.parser
 
     def begin(self, rng: random.Random) -> None:
         batches = (self._utterances(texts) for _, texts in self.batches(rng))
-        self._objective.prepare(self._model, self._data.labelled, batches)
+        self._objective.prepare(self._model, self._labelled, batches)
 
     def batches(self, rng: random.Random) -> list[tuple[list[Example], list[str]]]:
         data = self._data
-        labelled = data.batches(data.labelled, data.batch_size, rng)
-        return list(zip(labelled, data.unlabelled_batches(data.batches_per_pass, rng), strict=True))
+        labelled = data.batches(self._labelled, data.batch_size, rng)
+        if not self._objective.trains:
+            return [(batch, []) for batch in labelled]
+        unlabelled = data.unlabelled_batches(data.batches_per_pass(self._labelled), rng)
+        return list(zip(labelled, unlabelled, strict=True))
 
     def loss(self, batch: tuple[list[Example], list[str]]) -> Tensor:
         examples, texts = batch
@@ -144,7 +152,9 @@ def plan_stages(
     if "reconstructor" in needed:
         yield Pretraining("reconstructor", model.reconstructor, pairs)
     if objective.trains:
-        yield Joint(model, objective, data)
+        yield Joint("joint", model, objective, data, data.labelled)
+    if data.learnt_last:
+        yield Joint("final", model, objective, data, [*data.labelled, *data.learnt_last])
 
 
 def _one_epoch(items: Sequence[Any], rng: random.Random) -> list[Any]:

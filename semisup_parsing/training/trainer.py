@@ -81,7 +81,10 @@ class SemiSupervisedTrainer(Trainer):
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
-                for name, value in progress["best_metrics"].items():
+                # The final stage has learnt the dev set, so its figures on that estimate nothing.
+                for name, value in (
+                    progress["best_metrics"].items() if stage.name != "final" else ()
+                ):
                     metrics[f"{stage.name}_validation_{name}"] = value
                     if stage.judged is self.model.parser:
                         metrics[f"best_validation_{name}"] = value

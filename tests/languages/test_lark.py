@@ -10,6 +10,7 @@ from semisup_parsing.data.readers import PairReader
 from semisup_parsing.errors import GrammarError, ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
 from semisup_parsing.languages.lark import LarkLanguage
+from semisup_parsing.languages.tokens import split_value
 from tests.grammar.trees import random_tree
 from tests.helpers import FIXTURES, adapted, needs_data
 
@@ -124,6 +125,12 @@ def test_patterns_limit_the_tokens_and_keep_values_whole():
     assert list(filter(language.primitives["token_INT"].accepts, words)) == ["1", "2"]
 
 
+def test_names_with_punctuation_are_copied_whole():
+    literals = LarkLanguage(MAIL).utterance("from R.E.M. or AC/DC, Ed D’Arby or a/b").literals
+    assert literals == ["from", "R.E.M.", "or", "AC/DC", ",", "Ed", "D’Arby", "or", "a", "/", "b"]
+    assert split_value("Ed D’Arby", literals) == ["Ed", " ", "D’Arby"]
+
+
 def test_a_value_does_not_swallow_the_full_stop():
     literals = LarkLanguage(r"start: /\S+/").utterance("open a.txt, then b-c.").literals
     assert literals == ["open", "a.txt", ",", "then", "b-c", "."]
@@ -162,7 +169,7 @@ def test_a_grammar_that_cannot_serve_is_refused_by_name(grammar, message):
     ("name", "text", "message"),
     [
         ("left-recursive", "1 + + 2", "does not allow '\\+ 2', at character 5"),
-        ("left-recursive", "1 +", "to end where it does"),
+        ("left-recursive", "1 +", "to end where it does; it expects '.' or INT"),
         ("left-recursive", "(" * 2_000 + "1" + ")" * 2_000, "nested too deeply"),
         ("strings", '"open', "does not allow"),
         ("beyond LALR", "1 " * 400, "the limit for Earley is 300"),

@@ -70,7 +70,7 @@ def test_every_geography_query_that_runs_gives_the_same_rows_after_its_actions()
     ],
 )
 def test_queries_give_the_same_rows_after_their_actions(database, text):
-    assert rows(database, through_actions(adapted([text]), text)) == rows(database, text)
+    assert rows(database, through_actions(induced([text]), text)) == rows(database, text)
 
 
 def test_the_induced_grammar_allows_new_combinations_and_the_schemas_names(database):
@@ -115,4 +115,4 @@ def test_errors_name_their_cause(tmp_path):
         with pytest.raises(ProgramError, match=message):
             Sql().program(text)
     with pytest.raises(InputError, match="set `model.language.database`"):
-        adapted([], tmp_path / "missing.sqlite")
+        induced([], tmp_path / "missing.sqlite")

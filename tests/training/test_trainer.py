@@ -158,3 +158,21 @@ def test_a_joint_stage_that_only_does_harm_leaves_the_supervised_parser(tmp_path
     allennlp("evaluate", tmp_path / "model.tar.gz", PAIRS, "--output-file", tmp_path / "dev.json")
     loss = json.loads((tmp_path / "dev.json").read_text())["loss"]
     assert loss == pytest.approx(metrics["supervised_validation_loss"])
+
+
+@pytest.mark.parametrize("objective", ["supervised", "structvae"])
+def test_a_final_stage_learns_the_held_out_labels_and_reports_nothing_on_them(tmp_path, objective):
+    settings = {
+        **TINY,
+        "validation_data_path": None,
+        "data_loader.held_out": 0.3,
+        "data_loader.learn_held_out": True,
+        "trainer.objective": objective,
+        "trainer.stages.final": {"max_epochs": 6, "learning_rate": 0.01},
+    }
+    metrics = train(tmp_path, settings)
+    *_, before, final = history_of(tmp_path).values()
+    assert (before[-1]["steps"], final[-1]["steps"]) == (2, 3)
+    assert final[-1]["validation_loss"] < 0.8 * metrics["best_validation_loss"]
+    assert [name for name in metrics if name.startswith("final")] == ["final_epochs"]
+    allennlp("report", tmp_path)

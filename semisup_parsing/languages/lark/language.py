@@ -18,7 +18,7 @@ from semisup_parsing.languages.lark.layout import Layout, Lexeme
 from semisup_parsing.languages.lark.reader import Reader
 from semisup_parsing.languages.lark.rules import CompiledRules, Symbols
 from semisup_parsing.languages.lark.terminals import Value
-from semisup_parsing.languages.tokens import Token, token_of, tokenize_with_compounds
+from semisup_parsing.languages.tokens import Token, is_name, token_of, tokenize_with_compounds
 
 
 class _Parsed(NamedTuple):
@@ -125,9 +125,12 @@ class LarkLanguage(Language):
         return tokenize_with_compounds(text, self._is_value)
 
     def _is_value(self, text: str) -> bool:
+        values = self._values.values()
+        if is_name(text) and any(value.is_spelled for value in values):
+            return True
         if text[-1] in ".,;:!?":  # which is the sentence's
             return False
-        return any(value.matches(text) for value in self._values.values() if not value.is_free_text)
+        return any(value.matches(text) for value in values if not value.is_free_text)
 
     def tokenize_program(self, text: str) -> list[Token]:
         return [token_of(self._fixed.get(each.type, str(each))) for each in self._read(text).tokens]

@@ -66,9 +66,19 @@ class Reader:
             try:
                 return earley(text)
             except UnexpectedInput as error:
-                raise ProgramError(f"the grammar does not allow {_place(error, text)}") from None
+                problem = f"{_place(error, text)}; it expects {self._expected(error)}"
+                raise ProgramError(f"the grammar does not allow {problem}") from None
 
         return parse
+
+    def _expected(self, error: Any) -> str:
+        names = getattr(error, "allowed", None) or getattr(error, "expected", ())
+        shown = sorted(
+            repr(each.pattern.value) if each.pattern.type == "str" else each.user_repr()
+            for each in self.lark.terminals
+            if each.name in names
+        )
+        return " or ".join(shown[:8] + ["..."] * (len(shown) > 8)) or "nothing more"
 
     def _with(self, lark: Lark, callbacks: Any) -> Callable[[str], Any]:
         # Lark's own trees do not say which alternative of a rule was taken.

@@ -57,6 +57,10 @@ class Value:
                 return Tree(constructor, (text,))
         return written
 
+    @property
+    def is_spelled(self) -> bool:
+        return bool(self._quotings)
+
     def holds(self, child: Child) -> bool:
         return (
             self.matches(child) if isinstance(child, str) else child.constructor in self._quotings
