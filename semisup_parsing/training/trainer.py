@@ -81,10 +81,9 @@ class SemiSupervisedTrainer(Trainer):
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
-                # The final stage has learnt the dev set, so its figures on that estimate nothing.
-                for name, value in (
-                    progress["best_metrics"].items() if stage.name != "final" else ()
-                ):
+                if stage.name == "final":
+                    continue  # it has learnt the dev set, so its figures on that estimate nothing
+                for name, value in progress["best_metrics"].items():
                     metrics[f"{stage.name}_validation_{name}"] = value
                     if stage.judged is self.model.parser:
                         metrics[f"best_validation_{name}"] = value
