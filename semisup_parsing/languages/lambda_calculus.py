@@ -1,10 +1,13 @@
 """Logical forms in the lambda calculus of ATIS: appendix C of the StructVAE paper."""
 
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Primitive, Tree
-from semisup_parsing.languages.language import Language
+from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.languages.linking import Linker
 from semisup_parsing.languages.sexpressions import (
     Expression,
     SExpressionLanguage,
@@ -12,6 +15,7 @@ from semisup_parsing.languages.sexpressions import (
     read_expression,
     write_expression,
 )
+from semisup_parsing.languages.tokens import Link, Token
 
 _ASDL = """
 expr = Variable(var variable)
@@ -37,6 +41,8 @@ _COMPARISONS = {"=": "Equal", "<": "LessThan", ">": "GreaterThan"}
 _SYMBOLS = {name: symbol for symbol, name in _COMPARISONS.items()}
 _CONNECTIVES = ("and", "or")
 _OPERATORS = ("argmax", "argmin", "count", "exists", "lambda", "max", "min", "sum", "the", "not")
+_LINKS = {"Apply": Link.PROPERTY, "Entity": Link.ENTITY}
+_LINKED_LETTERS = 4
 
 _is_variable = re.compile(r"\$\w+").fullmatch
 _is_number = re.compile(r"-?\d+(\.\d+)?(:\w+)?").fullmatch
@@ -52,7 +58,10 @@ def _is_predicate(token: str) -> bool:
 
 @Language.register("lambda_calculus")
 class LambdaCalculus(SExpressionLanguage):
-    """The arguments of `and` and `or` are read, learnt and printed in one fixed order."""
+    """
+    The arguments of `and` and `or` are read, learnt and printed in one fixed order. With
+    `link_words`, a word can be copied as a name of the labelled programs that starts like it.
+    """
 
     asdl = _ASDL
     primitives = {
@@ -62,6 +71,23 @@ class LambdaCalculus(SExpressionLanguage):
         "pred": Primitive("e", _is_predicate),
         "var_type": Primitive("e", re.compile("[a-z]").fullmatch),
     }
+
+    def __init__(self, link_words: bool = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._link_words = link_words
+        self._linker: Linker | None = None
+
+    def observations(self, utterance: Utterance, program: Program) -> Iterator[str]:
+        for tree in program.tree.subtrees() if self._link_words else ():
+            if tree.constructor in _LINKS:
+                yield f"{tree.constructor} {tree.children[0]}"
+
+    def adapt(self, observations: Iterable[str]) -> None:
+        if names := {name: _LINKS[kind] for kind, name in map(str.split, observations)}:
+            self._linker = Linker(names, lambda word: word[:_LINKED_LETTERS])
+
+    def link(self, tokens: Sequence[Token]) -> Sequence[Token]:
+        return self._linker(tokens) if self._linker else tokens
 
     def parse(self, text: str) -> Tree:
         return self._tree(_ordered(read_expression(text)))

@@ -1,7 +1,7 @@
 """Links the words of an utterance to the names of a schema, by string match."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 
 from semisup_parsing.languages.tokens import Link, Shape, Token
@@ -16,29 +16,31 @@ def _stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})(ings?|ed|es|e|s)$", "", word)
 
 
+def _words_of(name: str) -> list[str]:
+    """Without its prefix or its type, as in `en.meeting.weekly_standup` and `late_night:pd`."""
+    return name.rpartition(".")[2].partition(":")[0].lower().split("_")
+
+
 class Linker:
     """
     Makes a copy of a linked word give the name that it is linked to, so that a name can be produced
     though no labelled program has it. `names` has the kind of each.
     """
 
-    def __init__(self, names: Mapping[str, Link]) -> None:
-        self._names = names
-        self._stems = {
-            name: {_stem(word) for word in name.rpartition(".")[2].lower().split("_")} - _FILLERS
-            for name in names
-        }
+    def __init__(self, names: Mapping[str, Link], stem: Callable[[str], str] = _stem) -> None:
+        self._names, self._stem = names, stem
+        self._stems = {name: set(map(stem, _words_of(name))) - _FILLERS for name in names}
         self._by_stem: dict[str, list[str]] = {}
         for name, stems in self._stems.items():
-            for stem in stems:
-                self._by_stem.setdefault(stem, []).append(name)
+            for each in stems:
+                self._by_stem.setdefault(each, []).append(name)
         self._remembered = lru_cache(1 << 13)(self._link)
 
     def __call__(self, tokens: Sequence[Token]) -> Sequence[Token]:
         return self._remembered(tuple(tokens))
 
     def _link(self, tokens: Sequence[Token]) -> list[Token]:
-        stems = [_stem(token.word) for token in tokens]
+        stems = [self._stem(token.word) for token in tokens]
         present = set(stems)
 
         def fit(name: str) -> tuple[float, int]:

@@ -1,9 +1,10 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from allennlp.models import Model
-from torch import Tensor
+from torch import Tensor, nn
 
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import InputError
@@ -22,3 +23,15 @@ class LikelihoodModel(Model):
         if usable := [example for example in examples if not example.error]:
             return {"loss": -self.log_likelihoods(usable).mean()}
         return {"loss": torch.zeros(())}
+
+
+@contextmanager
+def without_dropout(module: nn.Module) -> Iterator[None]:
+    was_training = module.training
+    if was_training:
+        module.eval()
+    try:
+        yield
+    finally:
+        if was_training:
+            module.train()

@@ -44,7 +44,7 @@ class CopyVocabulary:
         """`literals` has what copying each of the tokens gives."""
         ids = self._source_ids(literals)
         return [
-            SourceToken(word, token.shape, ids[literal], self.types(literal))
+            SourceToken(word, token.shape, ids[literal], self.types(literal), token.text)
             for word, token, literal in zip(words, tokens, literals, strict=True)
         ]
 

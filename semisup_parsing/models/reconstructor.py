@@ -38,6 +38,7 @@ class Reconstructor(LikelihoodModel):
         vocab: Vocabulary,
         embedding_size: int = 128,
         hidden_size: int = 256,
+        coverage: bool = False,
         dropout: float = 0.3,
         precision: str = "auto",
         **kwargs: Any,
@@ -56,6 +57,7 @@ class Reconstructor(LikelihoodModel):
             parent_feeding=False,
             dropout=dropout,
             precision=Precision(precision),
+            coverage=coverage,
         )
 
     def log_likelihoods(self, examples: Sequence[Example]) -> Tensor:

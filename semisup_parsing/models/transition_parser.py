@@ -1,6 +1,6 @@
 """The parser q(z|x): appendix B.3 of the StructVAE paper."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import repeat
@@ -30,10 +30,11 @@ from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.tokens import join_value, split_value
 from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.archive_format import record_format
-from semisup_parsing.models.base import LikelihoodModel
+from semisup_parsing.models.base import LikelihoodModel, without_dropout
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.models.metrics import ParsingMetrics
 from semisup_parsing.models.prediction import Candidate, Prediction
+from semisup_parsing.models.pretrained import PretrainedEncoder
 from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.encoder import Encoder, Source, SourceBatch
 from semisup_parsing.nn.forest import Derivation
@@ -51,6 +52,7 @@ class TransitionParser(LikelihoodModel):
     Builds a program's tree action by action, under the grammar of `language`. `max_steps` is the
     most actions that a predicted program may take: by default, twice the longest labelled one.
     In training, `value_dropout` of the values that could be copied are made to look unseen.
+    `pretrained_encoder` is the name of a model of the Hugging Face hub, or a folder.
     """
 
     default_predictor = "semantic_parser"
@@ -65,11 +67,13 @@ class TransitionParser(LikelihoodModel):
         hidden_size: int = 256,
         field_size: int = 64,
         parent_feeding: bool = True,
+        coverage: bool = False,
         dropout: float = 0.3,
         embedding_dropout: float = 0.0,
         word_dropout: float = 0.0,
         value_dropout: float = 0.0,
         label_smoothing: float = 0.0,
+        pretrained_encoder: Optional[str] = None,
         precision: str = "auto",
         **kwargs: Any,
     ) -> None:
@@ -96,7 +100,12 @@ class TransitionParser(LikelihoodModel):
 
         decoder = Decoder(
             Encoder(
-                len(self._words) + 1, embedding_size, hidden_size, embedding_dropout, word_dropout
+                len(self._words) + 1,
+                embedding_size,
+                hidden_size,
+                embedding_dropout,
+                word_dropout,
+                pretrained_encoder and PretrainedEncoder(vocab, pretrained_encoder),
             ),
             self._tables,
             [self._tokens.types(token) for token in self._tokens.tokens],
@@ -106,6 +115,7 @@ class TransitionParser(LikelihoodModel):
             parent_feeding=parent_feeding,
             dropout=dropout,
             precision=Precision(precision),
+            coverage=coverage,
         )
         longest = max([25, *map(int, lexicon.tokens_in(vocab, lexicon.LENGTHS))])
         self.search = BeamSearch(decoder, max_steps or 2 * longest)
@@ -133,16 +143,19 @@ class TransitionParser(LikelihoodModel):
         """What copying each of its tokens gives."""
         return [token.literal for token in self.language.link(utterance.tokens)]
 
-    def forward(self, examples: Sequence[Example]) -> dict[str, Any]:
-        output = super().forward(examples if self.training else self._derivable(examples))
+    def forward(
+        self, examples: Sequence[Example], parse: Callable[..., list[list[Candidate]]] | None = None
+    ) -> dict[str, Any]:
+        """Outside training, it also judges the beams of `parse`, which by default is its own."""
+        output = super().forward(examples if self.training else self.derivable(examples))
         if not self.training:
-            beams = self.parse([example.utterance for example in examples])
+            beams = (parse or self.parse)([example.utterance for example in examples])
             for example, beam in zip(examples, beams, strict=True):
                 self._metrics(example, [candidate.program for candidate in beam])
             output["predictions"] = list(map(Prediction.of, examples, beams))
         return output
 
-    def _derivable(self, examples: Sequence[Example]) -> list[Example]:
+    def derivable(self, examples: Sequence[Example]) -> list[Example]:
         """An induced grammar may lack a rule of a gold program, which then has no likelihood."""
         derivable = []
         for example in examples:
@@ -197,13 +210,9 @@ class TransitionParser(LikelihoodModel):
         """The best distinct programs of each utterance, found without dropout. `None` has none."""
         beam_size = self.beam_size if beam_size is None else _checked(beam_size)
         present = [utterance for utterance in utterances if utterance]
-        if self.training:
-            self.search.eval()
-        with collector_paused():
+        with collector_paused(), without_dropout(self.search):
             results = self.search(list(map(self._source, present)), beam_size)
             beams = iter(list(map(self._distinct_programs, present, results, repeat(beam_size))))
-        if self.training:
-            self.search.train()
         return [next(beams) if utterance else [] for utterance in utterances]
 
     def _source(self, utterance: Utterance) -> Source:

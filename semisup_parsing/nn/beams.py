@@ -59,6 +59,9 @@ class Beams:
         self.last_actions = self.nodes + REDUCE
         self.stacks = Stacks(moves, arrays, self.sources, max_steps * seats)
         self._close(self.scores < 0)
+        if weights.coverage:
+            # shape: (seats, length). The source's tokens that no action has written yet.
+            self.is_left = arrays.of(memory.actions)[self.sources] >= 0
 
         # A seat's candidates are its best tokens, then its slot's columns without the gates.
         self.best_tokens = min(beam_size, weights.unknown_token + 1 + memory.copies.shape[2])
@@ -98,6 +101,8 @@ class Beams:
             self.choices[self.stacks.slots, columns],
         )
         self.previous_states = states[origins]
+        if self.weights.coverage:
+            self.is_left = self.is_left[origins]
         previous_nodes, self.nodes = self.nodes[origins], self.seat_numbers + self.trail.size
         self.stacks.advance(columns, self.previous_states, free=self.nodes)
 
@@ -118,8 +123,11 @@ class Beams:
         # A copied token is read as the unknown one.
         actions, unknown = self.last_actions[seats], weights.first_token + weights.unknown_token
         actions = library.where(actions < unknown, actions, unknown)
+        gates = weights.input_gates(tensor(self.stacks.slots[seats]), tensor(actions))
+        if weights.coverage:
+            gates += self._cover(seats)
         result = weights.cell(
-            weights.input_gates(tensor(self.stacks.slots[seats]), tensor(actions)),
+            gates,
             self.states.read(tensor(table_rows(previous, parents, library))),
             self.cells.index_select(
                 0, tensor(previous - (self.states.count - self.cells.shape[0]))
@@ -132,6 +140,16 @@ class Beams:
         self.states.append(result.hidden, result.attentional)
         self.cells = result.cell
         return result.attentional, states
+
+    def _cover(self, seats: Array) -> Tensor:
+        """Marks what the last actions wrote, and returns what coverage adds to the gates."""
+        arrays, weights = self.arrays, self.weights
+        is_last = arrays.of(self.memory.actions)[self.memory_rows] == self.last_actions[:, None]
+        self.is_left &= ~is_last
+        masks = arrays.tensor(is_last[seats]), arrays.tensor(self.is_left[seats])
+        return weights.coverage.gates(
+            self.memory.notes, *masks, self._seating(seats), weights.dtype
+        )
 
     def _candidates(self, seats: Array, attentional: Tensor) -> tuple[Array, Array]:
         """Returns log-probabilities, (seats, candidates), and tokens, (seats, best_tokens)."""
@@ -160,9 +178,13 @@ class Beams:
         weights, seating, tensor = self.weights, self._seating(seats), self.arrays.tensor
         types = self.slot_types[self.stacks.slots[seats]]
         types *= types > 0  # any will do for a seat that takes no token, whose gates are closed
+        rows = seating.collect(attentional)
+        pointer_logits = seating.collect(torch.bmm(attentional, self.pointer_keys))
+        if weights.coverage:
+            pointer_logits += weights.coverage.pointer_bias(rows, tensor(self.is_left[seats]))
         probabilities = weights.output.token_probabilities(
-            weights.to_tokens(seating.collect(attentional)),
-            seating.collect(torch.bmm(attentional, self.pointer_keys)),
+            weights.to_tokens(rows),
+            pointer_logits,
             tensor(gates),
             tensor(types),
             tensor(self.copies[self.memory_rows[seats], types]),
@@ -184,6 +206,8 @@ class Beams:
             self.previous_states, self.active = self.previous_states[seats], self.active[seats]
             self.finished_scores = self.finished_scores[kept]
             self.stacks.keep(seats)
+            if self.weights.coverage:
+                self.is_left = self.is_left[seats]
             self._attend_to(self.memory.select(self.arrays.tensor(kept)))
         return len(kept) > 0
 

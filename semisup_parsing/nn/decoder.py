@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from semisup_parsing.grammar import GrammarTables
 from semisup_parsing.memory import reuse_freed_tensors
 from semisup_parsing.nn.cell import Attended
+from semisup_parsing.nn.coverage import Coverage
 from semisup_parsing.nn.encoder import Cast, Encoder, SourceBatch
 from semisup_parsing.nn.output import LegalActions, OutputLayer
 from semisup_parsing.nn.products import Precision, linear
@@ -26,6 +27,10 @@ class Memory(NamedTuple):
     """Shape: (sources, types, length). What a copy into each type gives: unknown, if illegal."""
     initial_cell: Tensor
     """Shape: (sources, hidden_size)."""
+    notes: Tensor | None = None
+    """With coverage. Shape: (sources, length, size)."""
+    actions: Tensor | None = None
+    """With coverage. Shape: (sources, length). The action that writes each token, or -1."""
 
     def parts(self) -> tuple[Attended, Tensor]:
         """What attention reads, and the pointer's keys: (sources, hidden_size, length)."""
@@ -33,7 +38,7 @@ class Memory(NamedTuple):
         return Attended(keys.transpose(1, 2), values, self.padding), pointer_keys.transpose(1, 2)
 
     def select(self, sources: Tensor) -> "Memory":
-        return Memory(*(each.index_select(0, sources) for each in self))
+        return Memory(*(each.index_select(0, sources) for each in self if each is not None))
 
 
 class Decoder(nn.Module):
@@ -60,6 +65,7 @@ class Decoder(nn.Module):
         parent_feeding: bool,
         dropout: float,
         precision: Precision,
+        coverage: bool = False,
     ) -> None:
         super().__init__()
         reuse_freed_tensors()
@@ -92,6 +98,7 @@ class Decoder(nn.Module):
         self.to_memory = nn.Linear(hidden_size, 3 * hidden_size, bias=False)
         self.to_attentional = nn.Linear(hidden_size, hidden_size, bias=False)
         self.readout = nn.Linear(embedding_size, hidden_size, bias=False)
+        self.coverage = Coverage(hidden_size) if coverage else None
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -122,7 +129,13 @@ class Decoder(nn.Module):
 
         initial_cell = linear(summary, cast(self.initial_cell.weight, dtype), dtype)
         initial_cell = initial_cell + self.initial_cell.bias  # fp32 again
-        return Memory(projected.view(count, length, -1), padding, copies, initial_cell)
+        memory = Memory(projected.view(count, length, -1), padding, copies, initial_cell)
+        if not self.coverage:
+            return memory
+        return memory._replace(
+            notes=self.coverage.notes(encoded.flatten(0, 1), dtype).view(count, length, -1),
+            actions=(batch.copies + self.tables.first_token).masked_fill(past_end[:, 0], -1),
+        )
 
     def embed_actions(self, actions: Tensor) -> Tensor:
         """Shape: (rows, embedding_size). A token that was copied is read as the unknown one."""

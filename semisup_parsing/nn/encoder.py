@@ -1,7 +1,7 @@
 """The bidirectional LSTM that reads the sequence that a decoder attends to and copies from."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 import torch
@@ -24,6 +24,8 @@ class SourceToken(NamedTuple):
     """The token id that copying it produces."""
     types: int
     """Bit i is set if the grammar's i-th primitive type accepts the copy."""
+    text: str = ""
+    """As it is written, for a pretrained encoder."""
 
 
 Source = Sequence[SourceToken]
@@ -39,20 +41,22 @@ class SourceBatch(NamedTuple):
     copies: Tensor
     types: Tensor
     lengths: Tensor
+    sources: Sequence[Source]
 
     @classmethod
     def of(cls, sources: Sequence[Source], device: torch.device) -> "SourceBatch":
         lengths = numpy.array([len(source) for source in sources])
         is_token = numpy.arange(padded_length(int(lengths.max()))) < lengths[:, None]
-        columns = numpy.zeros((len(SourceToken._fields), *is_token.shape), dtype=numpy.int64)
-        for column, values in zip(
-            columns,
-            zip(*(token for source in sources for token in source), strict=True),
-            strict=True,
-        ):
+        *numbers, _ = zip(*(token for source in sources for token in source), strict=True)
+        columns = numpy.zeros((len(numbers), *is_token.shape), dtype=numpy.int64)
+        for column, values in zip(columns, numbers, strict=True):
             column[is_token] = values
         words, shapes, copies, types = torch.from_numpy(columns).to(device)
-        return cls(words, shapes, copies, types, torch.from_numpy(lengths).to(device))
+        return cls(words, shapes, copies, types, torch.from_numpy(lengths).to(device), sources)
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return [[token.text for token in source] for source in self.sources]
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Tensor.to) -> Tensor:
@@ -77,6 +81,8 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Ten
 
 
 class Encoder(nn.Module):
+    """`pretrained` gives each token `pretrained.size` numbers, to be read beside its embedding."""
+
     def __init__(
         self,
         words: int,
@@ -84,13 +90,16 @@ class Encoder(nn.Module):
         hidden_size: int,
         dropout: float,
         word_dropout: float = 0.0,
+        pretrained: Any = None,
     ) -> None:
         super().__init__()
         self.words = nn.Embedding(words, embedding_size)
         self.shapes = nn.Embedding(SHAPES, embedding_size)
+        self.pretrained = pretrained
+        input_size = embedding_size + (pretrained.size if pretrained else 0)
         # Two one-way LSTMs on padded input run as fused kernels; one on packed input does not.
-        self.rightward = nn.LSTM(embedding_size, hidden_size // 2)
-        self.leftward = nn.LSTM(embedding_size, hidden_size // 2)
+        self.rightward = nn.LSTM(input_size, hidden_size // 2)
+        self.leftward = nn.LSTM(input_size, hidden_size // 2)
         self.dropout, self.word_dropout = dropout, word_dropout
         self.reset_parameters()
 
@@ -124,6 +133,9 @@ class Encoder(nn.Module):
             words = words * (torch.rand(words.shape, device=device) >= self.word_dropout)
         # shape: (length, sources, embedding_size)
         embedded = self.words(words) + self.shapes(batch.shapes.t())
+        if self.pretrained:
+            read = self.pretrained(batch, dtype, cast).transpose(0, 1)
+            embedded = torch.cat([embedded, read], dim=2)
         embedded = dropout(embedded, self.dropout, self.training).to(dtype)
         # shape of each: (length, sources, hidden_size / 2)
         rightward = run_lstm(self.rightward, embedded, dtype, cast)

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from semisup_parsing.grammar.tables import GATES
 from semisup_parsing.nn.cell import Attended
-from semisup_parsing.nn.decoder import Decoder
+from semisup_parsing.nn.decoder import Decoder, Memory
 from semisup_parsing.nn.dropout import dropout_mask
 from semisup_parsing.nn.encoder import Source, SourceBatch
 from semisup_parsing.nn.forest import Derivation, Forest
@@ -53,16 +53,36 @@ def _score_group(
     forest = Forest.of(decoder, beams)
     memory = decoder.encode(SourceBatch.of(sources, decoder.device))
     attended, pointer_keys = memory.parts()
-    attentional = _attentional(decoder, forest, attended, memory.initial_cell)
-    steps = _score_steps(decoder, forest, attentional, pointer_keys, memory.copies, smoothing)
+    gates = decoder.input_gates(forest.last_actions, forest.slots)
+    if coverage := decoder.coverage:
+        is_last, is_left = _covered(forest, memory)
+        dtype = decoder.product_dtype
+        gates = gates + coverage.gates(memory.notes, is_last, is_left, forest.seating, dtype)
+    attentional = _attentional(decoder, forest, gates, attended, memory.initial_cell)
+    # shape: (nodes, length)
+    pointer_logits = forest.seating.collect(forest.seating.spread(attentional) @ pointer_keys)
+    if coverage:
+        pointer_logits = pointer_logits + coverage.pointer_bias(attentional, is_left)
+    steps = _score_steps(decoder, forest, attentional, pointer_logits, memory.copies, smoothing)
     return steps.new_zeros(sum(map(len, beams))).index_add(0, forest.step_derivations, steps)
 
 
+def _covered(forest: Forest, memory: Memory) -> tuple[Tensor, Tensor]:
+    """The tokens that each node's last action wrote, and those that none did: (nodes, length)."""
+    actions = memory.actions[forest.sources]
+    is_last = actions == forest.last_actions[:, None]
+    # shape: (steps, length). Nothing is written before the first step of a derivation.
+    written = is_last[forest.step_nodes].cumsum(0)
+    firsts = torch.searchsorted(forest.step_derivations, forest.step_derivations)
+    is_left = torch.empty_like(is_last)
+    is_left[forest.step_nodes] = written == written[firsts]
+    return is_last, is_left & (actions >= 0)
+
+
 def _attentional(
-    decoder: Decoder, forest: Forest, attended: Attended, initial_cell: Tensor
+    decoder: Decoder, forest: Forest, gates: Tensor, attended: Attended, initial_cell: Tensor
 ) -> Tensor:
     """Shape: (nodes, hidden_size)."""
-    gates = decoder.input_gates(forest.last_actions, forest.slots)
     shape, rate = (len(gates), decoder.hidden_size), decoder.dropout * decoder.training
     return Recurrence.apply(
         gates,
@@ -83,7 +103,7 @@ def _score_steps(
     decoder: Decoder,
     forest: Forest,
     attentional: Tensor,
-    pointer_keys: Tensor,
+    pointer_logits: Tensor,
     copies: Tensor,
     smoothing: float,
 ) -> Tensor:
@@ -103,7 +123,6 @@ def _score_steps(
     types = decoder.legal.slot_types[forest.slots]
     at_primitive = types >= 0
     rows, row_of_node = at_primitive.nonzero().squeeze(1), at_primitive.cumsum(0) - 1
-    pointer_logits = forest.seating.collect(forest.seating.spread(attentional) @ pointer_keys)
     # shape: (rows, tokens + 1 + length)
     probabilities = output.token_probabilities(
         linear(attentional.index_select(0, rows), output.token_weight, dtype),

@@ -14,7 +14,7 @@ class SearchWeights:
     def __init__(self, decoder: Decoder) -> None:
         self.dtype = decoder.product_dtype
         self.cast = cache(Tensor.to)
-        self.parent_feeding = decoder.parent_feeding
+        self.parent_feeding, self.coverage = decoder.parent_feeding, decoder.coverage
         self.first_token, self.unknown_token = decoder.tables.first_token, decoder.unknown_token
         self.choices, self.slot_types = decoder.legal.choices, decoder.legal.slot_types
         self.cell = Cell(decoder.recurrent.weight, decoder.to_attentional.weight, self.dtype)

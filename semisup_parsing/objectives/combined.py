@@ -5,7 +5,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.languages.language import Language, Utterance
+from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 
@@ -28,11 +28,12 @@ class Combined(Objective):
         self,
         model: SemiSupervisedParser,
         labelled: Sequence[Example],
+        programs: Sequence[Program],
         batches: Iterator[Sequence[Utterance]],
     ) -> None:
         copies = tee(batches, len(self._objectives))
         for objective, own_batches in zip(self._objectives, copies, strict=True):
-            objective.prepare(model, labelled, own_batches)
+            objective.prepare(model, labelled, programs, own_batches)
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         return sum((each(model, utterances) for each in self._objectives), self.no_loss(model))

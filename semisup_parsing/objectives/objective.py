@@ -7,7 +7,7 @@ from allennlp.common import Params, Registrable
 from torch import Tensor
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.languages.language import Language, Utterance
+from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 
 
@@ -42,9 +42,10 @@ class Objective(torch.nn.Module, Registrable):
         self,
         model: SemiSupervisedParser,
         labelled: Sequence[Example],
+        programs: Sequence[Program],
         batches: Iterator[Sequence[Utterance]],
     ) -> None:
-        """Called on the pre-trained model, with one epoch's unlabelled `batches`."""
+        """Called on the pre-trained model, with the corpus, and an epoch's unlabelled `batches`."""
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         raise NotImplementedError

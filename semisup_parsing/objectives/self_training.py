@@ -8,7 +8,7 @@ from torch import Tensor
 
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import InputError
-from semisup_parsing.languages.language import Language, Utterance
+from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.nn import mml
 from semisup_parsing.objectives.executions import ExecutionObjective
@@ -44,6 +44,7 @@ class SelfTraining(ExecutionObjective):
         self,
         model: SemiSupervisedParser,
         labelled: Sequence[Example],
+        programs: Sequence[Program],
         batches: Iterator[Sequence[Utterance]],
     ) -> None:
         usual = ("batch", 0.3, 16) if model.parser.language.executor else ("never", 1.0, 5)

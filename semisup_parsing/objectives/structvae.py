@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.languages.language import Utterance
+from semisup_parsing.languages.language import Program, Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.baselines import Baseline, LanguageModelBaseline
 from semisup_parsing.objectives.objective import Objective
@@ -68,6 +68,7 @@ class StructVae(Objective):
         self,
         model: SemiSupervisedParser,
         labelled: Sequence[Example],
+        programs: Sequence[Program],
         batches: Iterator[Sequence[Utterance]],
     ) -> None:
         drawn = (Samples.search(model, each, self.samples) for each in batches)

@@ -62,7 +62,7 @@ class ParserPredictor(Predictor):
 
     def _predict_chunk(self, records: list[Record], beam_size: int | None) -> list[Prediction]:
         examples = [Example.of(record, self._parser.language) for record in records]
-        beams = self._parser.parse([example.utterance for example in examples], beam_size)
+        beams = self._model.parse([example.utterance for example in examples], beam_size)
         return list(map(Prediction.of, examples, beams))
 
     def load_line(self, line: str) -> JsonDict:

@@ -30,7 +30,8 @@ class Schedule(FromParams):
     """
     After `patience` epochs without a gain on dev, the best weights are reloaded and the learning
     rate is halved. The stage ends at the last of `reloads`, or after `max_epochs`. What is
-    judged and kept is the average of the weights over about `average_steps`.
+    judged and kept is the average of the weights over about `average_steps`. A pretrained
+    encoder learns at `encoder_rate` times the learning rate.
     """
 
     learning_rate: float = 1e-3
@@ -39,6 +40,7 @@ class Schedule(FromParams):
     reloads: int = 5
     max_epochs: int = 200
     average_steps: int = 200
+    encoder_rate: float = 0.05
 
     def judge(self, progress: Progress, score: list[float]) -> Verdict:
         """Records a finished epoch."""

@@ -14,6 +14,7 @@ from allennlp.common import Tqdm
 from torch import nn
 
 from semisup_parsing.errors import InputError
+from semisup_parsing.models.pretrained import PretrainedEncoder
 from semisup_parsing.training import processes
 from semisup_parsing.training.averaging import WeightAverage
 from semisup_parsing.training.run_folder import RunFolder
@@ -75,18 +76,29 @@ class StageLoop:
         """Sets the starting weights, and returns whether there are any to train."""
         self.stage.trained.train()
         self.stage.begin(self._seeded("start"))
-        self._parameters = list(self.stage.trained.parameters())
+        self._parameters = _learnt(self.stage.trained)
         if self._parameters:
             processes.share_weights(self.stage.trained)
-            self._clipped = [list(part.parameters()) for part in self.stage.trained.values()]
-            self._optimizer = torch.optim.Adam(self._parameters, **_FUSED_ADAM)  # type: ignore[arg-type]
+            self._clipped = list(map(_learnt, self.stage.trained.values()))
+            self._optimizer = torch.optim.Adam(self._groups(), **_FUSED_ADAM)  # type: ignore[arg-type]
             self._average = WeightAverage(self._parameters, self.schedule.average_steps)
             self.best = deepcopy(self._state())
         return bool(self._parameters)
 
+    def _groups(self) -> list[dict[str, Any]]:
+        """The parameters that start from scratch, then those of any pretrained encoder."""
+        modules = self.stage.trained.modules()
+        slow = [p for each in modules if isinstance(each, PretrainedEncoder) for p in _learnt(each)]
+        taken = set(slow)
+        others = [each for each in self._parameters if each not in taken]
+        return [{"params": group} for group in (others, slow) if group]
+
     def _epoch(self) -> None:
         started = time.perf_counter()
-        rate = self._optimizer.param_groups[0]["lr"] = self.schedule.rate(self.progress)
+        rate = self.schedule.rate(self.progress)
+        rates = (rate, rate * self.schedule.encoder_rate)
+        for group, own_rate in zip(self._optimizer.param_groups, rates, strict=False):
+            group["lr"] = own_rate
         trained = self._train(self._seeded(self.progress.epoch))
         with self._average.applied():
             metrics = validate(self.stage.judged, self.dev)
@@ -159,6 +171,10 @@ class StageLoop:
         self.stage.trained.load_state_dict(state["weights"])
         self._optimizer.load_state_dict(deepcopy(state["optimizer"]))
         self._average.load(state["average"])
+
+
+def _learnt(module: nn.Module) -> list[nn.Parameter]:
+    return [each for each in module.parameters() if each.requires_grad]
 
 
 def _score(metrics: dict[str, float]) -> list[float]:

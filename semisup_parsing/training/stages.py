@@ -1,9 +1,10 @@
 """What each stage of a run trains, on which batches and with which loss."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+import torch
 from allennlp.models import Model
 from torch import Tensor, nn
 
@@ -14,8 +15,17 @@ from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
+from semisup_parsing.training import processes
 
-STAGE_NAMES = ("prior", "utterance_model", "supervised", "reconstructor", "joint", "final")
+STAGE_NAMES = (
+    "prior",
+    "utterance_model",
+    "supervised",
+    "reconstructor",
+    "joint",
+    "reranker",
+    "final",
+)
 
 _LANGUAGE_MODEL_BATCH_SIZE = 64
 _LANGUAGE_MODEL_EPOCH_SIZE = 50_000
@@ -29,6 +39,8 @@ class Stage:
     judged: Model
     """The model whose result on dev decides which epoch is best."""
     keeps_start_unless_beaten = False
+    can_be_taken_over = True
+    """From a run with another objective."""
 
     def begin(self, rng: random.Random) -> None:
         """Sets the starting weights. It is called again, with the same result, on recovery."""
@@ -77,6 +89,7 @@ class Joint(Stage):
     """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
 
     keeps_start_unless_beaten = True
+    can_be_taken_over = False
 
     def __init__(
         self,
@@ -94,7 +107,8 @@ class Joint(Stage):
 
     def begin(self, rng: random.Random) -> None:
         batches = (self._utterances(texts) for _, texts in self.batches(rng))
-        self._objective.prepare(self._model, self._labelled, batches)
+        programs = [example.required_program for example in self._data.programs]
+        self._objective.prepare(self._model, self._labelled, programs, batches)
 
     def batches(self, rng: random.Random) -> list[tuple[list[Example], list[str]]]:
         data = self._data
@@ -113,12 +127,44 @@ class Joint(Stage):
         return [self._model.parser.language.utterance(text) for text in texts]
 
 
+class Reranking(Stage):
+    """Fits the reranker's few weights on dev. It takes no epochs."""
+
+    name = "reranker"
+    can_be_taken_over = False
+
+    def __init__(self, model: SemiSupervisedParser, dev: Iterable[dict[str, Any]]) -> None:
+        self.judged, self._dev = model, dev
+        self.trained = nn.ModuleDict({"part": model.reranker})
+
+    def begin(self, rng: random.Random) -> None:
+        own = [beam for batch in self._dev for beam in self._judged_beams(batch["examples"])]
+        self.judged.reranker.fit([beam for share in processes.gathered(own) for beam in share])
+
+    def _judged_beams(self, examples: Sequence[Example]) -> Iterator[tuple[Tensor, Tensor]]:
+        model, language = self.judged, self.judged.parser.language
+        examples = [example for example in examples if not example.error]
+        utterances = [example.required_utterance for example in examples]
+        beams = [
+            [each for each in beam if language.runs(each.program)]
+            for beam in model.parser.parse(utterances)
+        ]
+        for example, beam, rows in zip(
+            examples, beams, model.features(utterances, beams), strict=True
+        ):
+            right = [language.is_correct(each.program, example.program) for each in beam]
+            yield rows.cpu(), torch.tensor(right, dtype=torch.bool)
+
+
 def plan_stages(
-    model: SemiSupervisedParser, objective: Objective, data: SemiSupervisedLoader
+    model: SemiSupervisedParser,
+    objective: Objective,
+    data: SemiSupervisedLoader,
+    dev: Iterable[dict[str, Any]] = (),
 ) -> Iterator[Stage]:
     """The stages that `objective` needs, in order."""
     objective.check(model.parser.language)
-    needed = objective.needs
+    needed = objective.needs | ({"reconstructor", "prior"} if model.reranker else set())
     if missing := sorted(name for name in needed if getattr(model, name) is None):
         raise InputError(f"this objective needs `model.{missing[0]}`")
     if objective.trains and not data.unlabelled:
@@ -153,6 +199,8 @@ def plan_stages(
         yield Pretraining("reconstructor", model.reconstructor, pairs)
     if objective.trains:
         yield Joint("joint", model, objective, data, data.labelled)
+    if model.reranker:
+        yield Reranking(model, dev)
     if data.learnt_last:
         yield Joint("final", model, objective, data, [*data.labelled, *data.learnt_last])
 

@@ -17,7 +17,7 @@ from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Schedule
 from semisup_parsing.training.stage_loop import StageLoop
-from semisup_parsing.training.stages import STAGE_NAMES, Joint, Stage, plan_stages
+from semisup_parsing.training.stages import STAGE_NAMES, Stage, plan_stages
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +63,9 @@ class SemiSupervisedTrainer(Trainer):
         self._dev: Any = (
             data_loader.held_out_batches() if data_loader.held_out else validation_data_loader
         )
-        self._stages = list(plan_stages(model, objective.to(self.cuda_device), data_loader))
+        self._stages = list(
+            plan_stages(model, objective.to(self.cuda_device), data_loader, self._dev)
+        )
         self._folder = RunFolder(Path(serialization_dir), writes=self._primary)
         self._pretrained = RunFolder(Path(pretrained)) if pretrained else None
         self._fingerprint = _fingerprint(model, data_loader)
@@ -85,7 +87,7 @@ class SemiSupervisedTrainer(Trainer):
                     continue  # it has learnt the dev set, so its figures on that estimate nothing
                 for name, value in progress["best_metrics"].items():
                     metrics[f"{stage.name}_validation_{name}"] = value
-                    if stage.judged is self.model.parser:
+                    if stage.judged in (self.model, self.model.parser):
                         metrics[f"best_validation_{name}"] = value
         finally:
             self._folder.close()
@@ -96,7 +98,7 @@ class SemiSupervisedTrainer(Trainer):
         """Gives the stage's parts their best weights, by training or from a file."""
         self.model.eval()  # the parts that the stage does not train stay frozen
         result = self._folder.finished_stage(stage.name)
-        if not result and self._pretrained and not isinstance(stage, Joint):
+        if not result and self._pretrained and stage.can_be_taken_over:
             result = self._take_over(stage, self._pretrained)
         if result:
             if result["fingerprint"] != self._fingerprint:

@@ -17,9 +17,10 @@ def random_batch(decoder, seed, widest):
     return sources, [rng.sample(language, rng.randint(1, widest)) for language in languages]
 
 
+@pytest.mark.parametrize("coverage", [False, True])
 @given(seed=st.integers(0, 999), widest=st.sampled_from([1, 6]), parent_feeding=st.booleans())
-def test_scores_and_gradients_equal_the_plain_equations(seed, widest, parent_feeding):
-    decoder = make_decoder(RECURSIVE, seed, parent_feeding).train()
+def test_scores_and_gradients_equal_the_plain_equations(seed, widest, parent_feeding, coverage):
+    decoder = make_decoder(RECURSIVE, seed, parent_feeding, coverage=coverage).train()
     sources, beams = random_batch(decoder, seed, widest)
     scores = score_derivations(decoder, sources, beams)
     pairs = [(source, each) for source, beam in zip(sources, beams, strict=True) for each in beam]

@@ -40,9 +40,12 @@ def test_a_beam_wider_than_the_language_equals_brute_force(seed, language, skip_
     assert [each.score for each in beam] == pytest.approx(sorted(expected, reverse=True), abs=1e-4)
 
 
+@pytest.mark.parametrize("coverage", [False, True])
 @given(seeds, st.integers(1, 6), st.booleans(), st.booleans())
-def test_search_scores_equal_teacher_forced_scores(seed, beam_size, skip_idle, parent_feeding):
-    decoder = make_decoder(RECURSIVE, seed, parent_feeding)
+def test_search_scores_equal_teacher_forced_scores(
+    coverage, seed, beam_size, skip_idle, parent_feeding
+):
+    decoder = make_decoder(RECURSIVE, seed, parent_feeding, coverage=coverage)
     sources = [make_source(seed + offset) for offset in range(5)]
     beams = run(decoder, sources, beam_size, 30, skip_idle)
     assert all(len(beam) >= beam_size for beam in beams)
@@ -88,7 +91,10 @@ def test_a_limit_below_the_shortest_program_is_refused():
 
 @pytest.mark.parametrize("skip_idle", [True, False])
 def test_no_tensor_is_made_on_the_default_device(skip_idle):
-    decoder, sources = make_decoder(RECURSIVE), [make_source(seed) for seed in range(8)]
+    decoder, sources = (
+        make_decoder(RECURSIVE, coverage=True),
+        [make_source(seed) for seed in range(8)],
+    )
     expected = run(decoder, sources, 3, 30)
     search = BeamSearch(decoder, 30, skip_idle)
     with torch.device("meta"):
@@ -121,7 +127,7 @@ class HostSyncs(TorchFunctionMode):
 
 
 def test_only_the_occasional_test_for_the_end_waits_for_the_device():
-    decoder = make_decoder(RECURSIVE)
+    decoder = make_decoder(RECURSIVE, coverage=True)
     decoder.action_bias.data[decoder.tables.constructor_ids["Maybe"]] = 50  # runs to the limit
     sources, searching, scoring = [make_source(0), make_source(1)], [], []
     for steps in (8, 88):

@@ -28,7 +28,7 @@ TOKEN_TYPES = [0b101, 0b101, 0b110]  # two names and a digit
 UNKNOWN = len(TOKEN_TYPES)
 
 
-def make_decoder(asdl, seed=0, parent_feeding=True, dropout=0.0, precision="fp32"):
+def make_decoder(asdl, seed=0, parent_feeding=True, dropout=0.0, precision="fp32", coverage=False):
     torch.manual_seed(seed)
     decoder = Decoder(
         Encoder(6, 8, 16, dropout=0.0),
@@ -40,6 +40,7 @@ def make_decoder(asdl, seed=0, parent_feeding=True, dropout=0.0, precision="fp32
         parent_feeding=parent_feeding,
         dropout=dropout,
         precision=Precision(precision),
+        coverage=coverage,
     )
     for parameter in decoder.parameters():
         torch.nn.init.normal_(parameter, std=0.4)  # large, so that every connection matters
@@ -52,7 +53,7 @@ def make_source(seed, length=None):
     source = []
     for position in range(length or rng.randint(1, 11)):
         if source and rng.random() < 0.2:
-            copy, types = rng.choice(source)[2:]
+            copy, types = rng.choice(source)[2:4]
         elif rng.random() < 0.3:
             copy = rng.randrange(UNKNOWN)
             types = TOKEN_TYPES[copy]
@@ -112,16 +113,18 @@ def all_derivations(tables, source, max_steps, unknown=False):
 def plain_score(decoder, source, derivation):
     """The equations of the paper, one step at a time, under autograd."""
     tables, encoder = decoder.tables, decoder.encoder
-    words, shapes, _, _ = map(torch.tensor, zip(*source, strict=True))
+    words, shapes = torch.tensor([token[:2] for token in source]).t()
     embedded = encoder.words(words) + encoder.shapes(shapes)
     rightward = encoder.rightward(embedded)[0]
     leftward = encoder.leftward(embedded.flip(0))[0].flip(0)
-    keys, values, pointer_keys = decoder.to_memory(torch.cat([rightward, leftward], 1)).chunk(3, 1)
+    encoded, coverage = torch.cat([rightward, leftward], 1), decoder.coverage
+    keys, values, pointer_keys = decoder.to_memory(encoded).chunk(3, 1)
+    writers = [tables.first_token + token.copy for token in source]
     cell = decoder.initial_cell(torch.cat([rightward[-1], leftward[0]]))
     hidden, attentional = cell.tanh(), torch.zeros_like(cell)
 
     total, last, stack = 0.0, REDUCE, [(tables.root, hidden)]
-    for action in derivation:
+    for step, action in enumerate(derivation):
         slot_number, parent = stack.pop()
         slot = tables.slots[slot_number]
         features = [decoder.actions.weight[min(last, tables.first_token + UNKNOWN)]]
@@ -130,9 +133,14 @@ def plain_score(decoder, source, derivation):
             field, field_type, owner = decoder.slot_features[slot_number]
             features += [decoder.fields(field), decoder.types(field_type), decoder.actions(owner)]
             inputs.append(parent)
-        i, f, g, o = (
-            decoder.input(torch.cat(features)) + decoder.recurrent(torch.cat(inputs))
-        ).chunk(4)
+        gates = decoder.input(torch.cat(features)) + decoder.recurrent(torch.cat(inputs))
+        is_left = torch.tensor([writer not in derivation[:step] for writer in writers])
+        if coverage:
+            last_notes, left_notes = coverage.to_notes(encoded).chunk(2, 1)
+            just = [place for place, writer in enumerate(writers) if writer == last]
+            read = [last_notes[just].sum(0) / max(len(just), 1), left_notes[is_left].relu().sum(0)]
+            gates = gates + coverage.to_gates(torch.cat([read[0], read[1].log1p()]))
+        i, f, g, o = gates.chunk(4)
         cell = f.sigmoid() * cell + i.sigmoid() * g.tanh()
         hidden = o.sigmoid() * cell.tanh()
         attentional = ((keys @ hidden).softmax(0) @ values + decoder.to_attentional(hidden)).tanh()
@@ -144,7 +152,8 @@ def plain_score(decoder, source, derivation):
             generable = [t for t, types in enumerate(TOKEN_TYPES) if types & bit] + [UNKNOWN]
             generated = logits[tables.first_token :][generable].softmax(0)
             places = [place for place, each in enumerate(source) if each.types & bit]
-            pointed = (pointer_keys[places] @ attentional).softmax(0)
+            bias = is_left * (coverage.to_penalty(attentional) + 1 if coverage else 0)
+            pointed = (pointer_keys @ attentional + bias)[places].softmax(0)
             copied = sum(
                 p for p, at in zip(pointed, places, strict=True) if source[at].copy == token
             )

@@ -9,7 +9,7 @@ def test_the_labels_stay_those_of_the_supervised_parser_and_skip_the_labelled_se
     utterances = [example.utterance for example in examples]
     labels = [[beam[0].derivation] for beam in model.parser.parse(utterances[4:], 5)]
     objective = SelfTraining(weight=0.5)
-    objective.prepare(model, examples[:4], iter([]))
+    objective.prepare(model, examples[:4], [], iter([]))
     assert not list(objective.parameters())
 
     model.load_state_dict(untrained(seed=1)[0].state_dict())

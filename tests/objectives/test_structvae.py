@@ -15,7 +15,7 @@ def test_the_gradient_matches_a_plain_computation(temperature, ceiling):
     utterances = [example.utterance for example in examples[:4]]
     objective = StructVae(0.3, 0.2, 3, -3.0, signal_ceiling=ceiling, temperature=temperature)
     slope, intercept = objective.baseline.slope, objective.baseline.intercept
-    objective.prepare(model, [], iter([utterances]))
+    objective.prepare(model, [], [], iter([utterances]))
     intercept.data += 2.9  # puts some signals on each side of the limits
     parameters = [*model.parser.parameters(), *model.reconstructor.parameters(), slope, intercept]
 
@@ -54,7 +54,7 @@ def test_the_baseline_starts_at_the_least_squares_fit():
     model, examples = untrained()
     utterances = [example.utterance for example in examples]
     objective = StructVae()
-    objective.prepare(model, [], iter([utterances[:5], utterances[5:]]))
+    objective.prepare(model, [], [], iter([utterances[:5], utterances[5:]]))
     with torch.no_grad():
         samples = Samples.search(model, utterances, 5)
         scores = model.utterance_model.score(utterances)[samples.owners]

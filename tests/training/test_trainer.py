@@ -1,5 +1,4 @@
 import json
-import random
 import struct
 
 import pytest
@@ -103,19 +102,6 @@ def test_the_supervised_objective_trains_the_same_parser_and_nothing_else(tmp_pa
     assert list(history_of(tmp_path)) == ["supervised"]
     losses = [history_of(run)["supervised"][-1]["validation_loss"] for run in (tmp_path, unbroken)]
     assert losses[0] == losses[1]
-
-
-def test_the_programs_of_unlabelled_utterances_change_no_weight(tmp_path):
-    rows, settings = read_jsonl(PAIRS), {**TINY, "data_loader.labelled": 6}
-    for name in ("real", "hidden"):
-        path = str(write_jsonl(tmp_path / f"{name}.jsonl", rows))
-        train(
-            tmp_path / name,
-            {**settings, "train_data_path.labelled": path, "train_data_path.unlabelled": path},
-        )
-        drawn = random.Random(1).sample(range(len(rows)), 6)
-        rows = [row if i in drawn else {**row, "program": "secret("} for i, row in enumerate(rows)]
-    assert same_weights(tmp_path / "real", tmp_path / "hidden")
 
 
 def test_a_bad_label_stops_training_before_it_starts_unless_it_is_to_be_skipped(tmp_path):

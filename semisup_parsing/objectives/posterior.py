@@ -1,0 +1,55 @@
+"""Noisy self-training, on the programs that all the parts of the model agree on."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from semisup_parsing.languages.language import Utterance
+from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.objectives.objective import Objective
+from semisup_parsing.objectives.samples import Samples
+
+
+@Objective.register("posterior")
+class Posterior(Objective):
+    """
+    Among the programs of a beam that run, the posterior of z is in proportion to
+
+        q(z|x) * p(x|z) ** reconstruction_weight * p(z) ** prior_weight
+
+    all without dropout. If that of the best reaches `threshold`, it is learnt as a label.
+    """
+
+    def __init__(
+        self,
+        weight: float = 1.0,
+        samples: int = 5,
+        reconstruction_weight: float = 0.5,
+        prior_weight: float = 0.1,
+        threshold: float = 0.0,
+        reconstructor_learns: bool = True,
+    ) -> None:
+        super().__init__()
+        self.weight, self.samples, self.threshold = weight, samples, threshold
+        self._exponents = (1.0, reconstruction_weight, prior_weight, 0.0)
+        self.trains = ("parser", "reconstructor") if reconstructor_learns else ("parser",)
+        self.consults = ("prior", "reconstructor")
+
+    def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
+        runs = model.parser.language.runs
+        beams = [
+            [each for each in beam if runs(each.program)]
+            for beam in model.parser.parse(utterances, self.samples)
+        ]
+        labels = []
+        for beam, features in zip(beams, model.features(utterances, beams), strict=True):
+            posterior = torch.softmax(features @ features.new_tensor(self._exponents), 0)
+            sure = beam and posterior.max() >= self.threshold
+            labels.append([beam[int(posterior.argmax())]] if sure else [])
+        if not (samples := Samples(model, utterances, labels)):
+            return self.no_loss(model)
+        scores = samples.parser_scores
+        if "reconstructor" in self.trains:
+            scores = scores + samples.reconstruction_scores
+        return -self.weight * scores.sum() / len(utterances)
