@@ -17,14 +17,14 @@ from semisup_parsing.data.examples import usable
 from semisup_parsing.data.readers import UtteranceReader
 from semisup_parsing.errors import InputError
 from semisup_parsing.files import replacing
-from semisup_parsing.starter.config import config_text, objective_for
+from semisup_parsing.starter.config import config_text, objectives_for
 from semisup_parsing.starter.sizing import Sizing
 
 _SOURCES = {
     "labelled": "utterances with their programs",
     "unlabelled": "utterances alone",
     "dev": "pairs to choose epochs by; by default, some of the labelled ones",
-    "programs": "programs alone, for the prior",
+    "programs": "programs alone",
 }
 _SAMPLE = {"labelled": "sample:train", "unlabelled": "sample:unlabelled", "dev": "sample:dev"}
 _FEWEST_LABELS = 10
@@ -39,6 +39,9 @@ class Init(Command):
         for source, description in _SOURCES.items():
             parser.add_argument(f"--{source}", metavar="FILE", help=description)
         add_data_flags(parser, required=False)
+        parser.add_argument(
+            "--encoder", metavar="NAME", help="a pretrained one: a Hugging Face model, or a folder"
+        )
         parser.add_argument("--skip-bad-lines", action="store_true", help="log them, and go on")
         parser.add_argument("--force", action="store_true", help="replace what an init has written")
 
@@ -63,23 +66,28 @@ class Init(Command):
             lines = UtteranceReader(language, reader.columns)
             examples = lines.examples(lines.records(arguments.unlabelled))
             unlabelled = sum(1 for _ in usable(examples, skip, remedy))
+        if not unlabelled:
+            paths["unlabelled"] = None
         if arguments.dev:
             next(reader.records(arguments.dev))
+        if (encoder := arguments.encoder) and Path(encoder).is_dir():
+            encoder = str(Path(encoder).resolve())
 
-        size, executes = (
-            Sizing(len(labelled), unlabelled, bool(arguments.dev)),
-            bool(language.executor),
-        )
+        size = Sizing(len(labelled), unlabelled, bool(arguments.dev))
+        executes = bool(language.executor)
         settings = language_settings(arguments)
         files = {"grammar.lark": settings["grammar"]} if arguments.grammar else {}
-        files["config.jsonnet"] = config_text(settings, reader.columns, paths, size, executes, skip)
+        files["config.jsonnet"] = config_text(
+            settings, reader.columns, paths, size, executes, encoder, skip
+        )
         _write(arguments.folder, files, arguments.force)
 
         config, run = (shlex.quote(str(arguments.folder / x)) for x in ("config.jsonnet", "run"))
         packages = "".join(f" --include-package {each}" for each in arguments.include_package)
+        objective = " with ".join(objectives_for(paths, executes)) or "supervised"
         print(
             f"{size.labelled:,} labelled and {size.unlabelled:,} unlabelled utterances; the "
-            f"objective is {objective_for(size, executes)}. To train:\n"
+            f"objective is {objective}. To train:\n"
             f"    semisup-parsing train {config} -s {run}{packages}"
         )
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy
 import torch
+import transformers
 from allennlp.data import Vocabulary
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from semisup_parsing.data import lexicon
 from semisup_parsing.errors import InputError
@@ -38,7 +38,9 @@ class PretrainedEncoder(nn.Module):
         self._tokenizer = Tokenizer.from_str(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_PIECES)
-        self.transformer = AutoModel.from_config(AutoConfig.for_model(**json.loads(settings)))
+        # Through the package, which loads these slowly, and so only when they are first named.
+        config = transformers.AutoConfig.for_model(**json.loads(settings))
+        self.transformer = transformers.AutoModel.from_config(config)
         # Half of a small model's weights, of which few labels would move only a few.
         self.transformer.get_input_embeddings().requires_grad_(False)
         self.size: int = self.transformer.config.hidden_size
@@ -46,11 +48,11 @@ class PretrainedEncoder(nn.Module):
             self.reset_parameters()
 
     def reset_parameters(self) -> None:
-        self.transformer.load_state_dict(self._fetched(AutoModel).state_dict())
+        self.transformer.load_state_dict(self._fetched(transformers.AutoModel).state_dict())
 
     def _description(self) -> list[str]:
-        config = self._fetched(AutoConfig)
-        tokenizer = self._fetched(AutoTokenizer, add_prefix_space=True)
+        config = self._fetched(transformers.AutoConfig)
+        tokenizer = self._fetched(transformers.AutoTokenizer, add_prefix_space=True)
         if config.is_encoder_decoder or not tokenizer.is_fast:
             raise InputError(f"{self._name} is not an encoder with a fast tokenizer, as BERT is")
         settings = {**config.to_dict(), "torch_dtype": "float32"}

@@ -1,6 +1,5 @@
 """Learning from programs that have no utterance."""
 
-import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -11,7 +10,6 @@ from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Program, Utterance
-from semisup_parsing.languages.recombination import Recombiner
 from semisup_parsing.models.base import without_dropout
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
@@ -24,14 +22,14 @@ _LENGTH_QUANTILE = 0.98
 @Objective.register("back_translation")
 class BackTranslation(Objective):
     """
-    In each step, the reconstructor writes an utterance for each of `batch_size` programs, and the
-    parser learns those pairs. The programs are those of `train_data_path.programs`, or without
-    that, the labelled ones with parts exchanged.
+    In each step, the reconstructor writes an utterance for each of `batch_size` programs of the
+    corpus, and the parser learns those pairs.
     """
 
     consults = ("reconstructor",)
+    sources = ("programs",)
 
-    def __init__(self, weight: float = 0.5, batch_size: int = 15) -> None:
+    def __init__(self, weight: float = 0.5, batch_size: int = 25) -> None:
         super().__init__()
         self.weight, self.batch_size = weight, batch_size
 
@@ -42,17 +40,13 @@ class BackTranslation(Objective):
         programs: Sequence[Program],
         batches: Iterator[Sequence[Utterance]],
     ) -> None:
-        known = [example.required_program for example in labelled]
-        longest = sorted(len(each.tokens) for each in known)[int(len(known) * _LENGTH_QUANTILE)]
-        self._corpus = [each for each in programs if len(each.tokens) <= longest]
-        self._recombiner = Recombiner(known)
+        lengths = sorted(len(example.required_program.tokens) for example in labelled)
+        longest = lengths[int(len(lengths) * _LENGTH_QUANTILE)]
+        self._corpus = [each for each in programs if len(each.tokens) <= longest] or programs
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
-        rng = random.Random(int(torch.randint(1 << 32, ())))  # the trainer seeds torch alone
-        if self._corpus:
-            programs = rng.choices(self._corpus, k=self.batch_size)
-        else:
-            programs = self._recombiner.draw(self.batch_size, rng)
+        places = torch.randint(len(self._corpus), (self.batch_size,)).tolist()
+        programs = [self._corpus[place] for place in places]
         with without_dropout(model.reconstructor):
             texts = model.reconstructor.sample(programs, _MOST_WORDS)
         examples = []

@@ -22,6 +22,9 @@ class Objective(torch.nn.Module, Registrable):
     consults: tuple[str, ...] = ()
     """The parts that are trained before the joint stage and frozen in it."""
 
+    sources: tuple[str, ...] = ("unlabelled",)
+    """The keys of `train_data_path` that it learns from."""
+
     @classmethod
     def of_config(cls, config: Mapping[str, Any]) -> "Objective":
         """The untrained objective of a whole config. Under any other trainer, it is supervised."""

@@ -21,20 +21,20 @@ class Posterior(Objective):
     all without dropout. If that of the best reaches `threshold`, it is learnt as a label.
     """
 
+    trains = ("parser", "reconstructor")
+    consults = ("prior",)
+
     def __init__(
         self,
         weight: float = 1.0,
-        samples: int = 5,
+        samples: int = 8,
         reconstruction_weight: float = 0.5,
         prior_weight: float = 0.1,
         threshold: float = 0.0,
-        reconstructor_learns: bool = True,
     ) -> None:
         super().__init__()
         self.weight, self.samples, self.threshold = weight, samples, threshold
         self._exponents = (1.0, reconstruction_weight, prior_weight, 0.0)
-        self.trains = ("parser", "reconstructor") if reconstructor_learns else ("parser",)
-        self.consults = ("prior", "reconstructor")
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         runs = model.parser.language.runs
@@ -49,7 +49,5 @@ class Posterior(Objective):
             labels.append([beam[int(posterior.argmax())]] if sure else [])
         if not (samples := Samples(model, utterances, labels)):
             return self.no_loss(model)
-        scores = samples.parser_scores
-        if "reconstructor" in self.trains:
-            scores = scores + samples.reconstruction_scores
+        scores = samples.parser_scores + samples.reconstruction_scores
         return -self.weight * scores.sum() / len(utterances)

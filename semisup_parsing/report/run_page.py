@@ -42,7 +42,7 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         _undo_final_stage(model, RunFolder(folder))
 
     errors = []
-    beams = model.parser.parse([example.utterance for example in examples])
+    beams = model.parse([example.utterance for example in examples])
     for example, beam in zip(examples, beams, strict=True):
         gold, beam = example.program, [each for each in beam if language.runs(each.program)]
         if not (gold and beam and language.is_correct(beam[0].program, gold)):

@@ -12,6 +12,7 @@ def config_text(
     paths: Mapping[str, str | None],
     size: Sizing,
     executes: bool,
+    encoder: str | None,
     skip_bad_lines: bool,
 ) -> str:
     """Jsonnet that imports nothing, except a Lark grammar from `grammar.lark` beside it."""
@@ -27,11 +28,16 @@ def config_text(
         size=size,
         executes=executes,
         skip_bad_lines=skip_bad_lines,
-        objective=objective_for(size, executes),
+        encoder=encoder,
+        objectives=objectives_for(paths, executes),
     )
 
 
-def objective_for(size: Sizing, executes: bool) -> str:
-    if not size.unlabelled:
-        return "supervised"
-    return "combined" if executes else "structvae"
+def objectives_for(paths: Mapping[str, str | None], executes: bool) -> dict[str, float]:
+    """Each with its weight."""
+    objectives = {}
+    if paths["unlabelled"]:
+        objectives = {"sparse_mml": 0.15, "structvae": 0.3} if executes else {"posterior": 1.0}
+    if paths["programs"]:
+        objectives["back_translation"] = 0.5
+    return objectives

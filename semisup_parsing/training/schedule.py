@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass, field
+from typing import Optional
 
 from allennlp.common import FromParams
 
@@ -31,7 +32,8 @@ class Schedule(FromParams):
     After `patience` epochs without a gain on dev, the best weights are reloaded and the learning
     rate is halved. The stage ends at the last of `reloads`, or after `max_epochs`. What is
     judged and kept is the average of the weights over about `average_steps`. A pretrained
-    encoder learns at `encoder_rate` times the learning rate.
+    encoder learns at `encoder_rate` times the learning rate. To save time, a parser's epochs can
+    be judged with another `beam_size` than its own.
     """
 
     learning_rate: float = 1e-3
@@ -41,6 +43,7 @@ class Schedule(FromParams):
     max_epochs: int = 200
     average_steps: int = 200
     encoder_rate: float = 0.05
+    beam_size: Optional[int] = None
 
     def judge(self, progress: Progress, score: list[float]) -> Verdict:
         """Records a finished epoch."""

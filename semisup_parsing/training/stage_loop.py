@@ -47,11 +47,11 @@ class StageLoop:
     def run(self) -> Progress:
         """Leaves the stage's parts with their best weights."""
         if not self.begin():
-            self.progress.best_metrics = validate(self.stage.judged, self.dev)
+            self.progress.best_metrics = self._validate()
             return self.progress
 
         if self.stage.keeps_start_unless_beaten:
-            self._start = self.best, validate(self.stage.judged, self.dev)
+            self._start = self.best, self._validate()
         if checkpoint := self.folder.checkpoint(self.stage.name):
             self.progress, self.best = Progress(**checkpoint["progress"]), checkpoint["best"]
             self._restore(checkpoint["current"])
@@ -101,7 +101,7 @@ class StageLoop:
             group["lr"] = own_rate
         trained = self._train(self._seeded(self.progress.epoch))
         with self._average.applied():
-            metrics = validate(self.stage.judged, self.dev)
+            metrics = self._validate()
             verdict = self.schedule.judge(self.progress, _score(metrics))
             if verdict is Verdict.IMPROVED:
                 self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
@@ -114,6 +114,9 @@ class StageLoop:
         self.progress.history.append(row)
         self.folder.log(self.stage.name, self.progress.history)
         logger.info("%s: %s", self.stage.name, ", ".join(f"{k} {v:.4g}" for k, v in row.items()))
+
+    def _validate(self) -> dict[str, float]:
+        return validate(self.stage.judged, self.dev, self.schedule.beam_size)
 
     def _train(self, rng: random.Random) -> dict[str, float]:
         started = time.perf_counter()

@@ -113,7 +113,7 @@ class Joint(Stage):
     def batches(self, rng: random.Random) -> list[tuple[list[Example], list[str]]]:
         data = self._data
         labelled = data.batches(self._labelled, data.batch_size, rng)
-        if not self._objective.trains:
+        if not (self._objective.trains and "unlabelled" in self._objective.sources):
             return [(batch, []) for batch in labelled]
         unlabelled = data.unlabelled_batches(data.batches_per_pass(self._labelled), rng)
         return list(zip(labelled, unlabelled, strict=True))
@@ -135,7 +135,7 @@ class Reranking(Stage):
 
     def __init__(self, model: SemiSupervisedParser, dev: Iterable[dict[str, Any]]) -> None:
         self.judged, self._dev = model, dev
-        self.trained = nn.ModuleDict({"part": model.reranker})
+        self.trained = nn.ModuleDict({"part": self.judged.reranker})
 
     def begin(self, rng: random.Random) -> None:
         own = [beam for batch in self._dev for beam in self._judged_beams(batch["examples"])]
@@ -167,9 +167,9 @@ def plan_stages(
     needed = objective.needs | ({"reconstructor", "prior"} if model.reranker else set())
     if missing := sorted(name for name in needed if getattr(model, name) is None):
         raise InputError(f"this objective needs `model.{missing[0]}`")
-    if objective.trains and not data.unlabelled:
+    if objective.trains and (missing := [s for s in objective.sources if not getattr(data, s)]):
         raise InputError(
-            "this objective needs `train_data_path.unlabelled`; "
+            f"this objective needs `train_data_path.{missing[0]}`; "
             'with labelled data only, set `trainer.objective` to "supervised"'
         )
 

@@ -63,9 +63,8 @@ class SemiSupervisedTrainer(Trainer):
         self._dev: Any = (
             data_loader.held_out_batches() if data_loader.held_out else validation_data_loader
         )
-        self._stages = list(
-            plan_stages(model, objective.to(self.cuda_device), data_loader, self._dev)
-        )
+        objective = objective.to(self.cuda_device)
+        self._stages = list(plan_stages(model, objective, data_loader, self._dev or ()))
         self._folder = RunFolder(Path(serialization_dir), writes=self._primary)
         self._pretrained = RunFolder(Path(pretrained)) if pretrained else None
         self._fingerprint = _fingerprint(model, data_loader)

@@ -1,19 +1,26 @@
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import torch
 from allennlp.models import Model
 
+from semisup_parsing.models.transition_parser import TransitionParser
 from semisup_parsing.training import processes
 
 
 @torch.no_grad()
-def validate(model: Model, loader: Iterable[dict[str, Any]]) -> dict[str, float]:
+def validate(
+    model: Model, loader: Iterable[dict[str, Any]], beam_size: int | None = None
+) -> dict[str, float]:
     """The model's loss and metrics, as means over the examples of all processes."""
     model.eval()
+    judge: Any = model
+    if isinstance(model, TransitionParser):
+        judge = partial(model, parse=partial(model.parse, beam_size=beam_size))
     loss, examples = 0.0, 0
     for batch in loader:
-        loss += float(model(**batch)["loss"]) * len(batch["examples"])
+        loss += float(judge(**batch)["loss"]) * len(batch["examples"])
         examples += len(batch["examples"])
     own = {**model.get_metrics(reset=True), "loss": loss / max(examples, 1), "examples": examples}
 

@@ -40,7 +40,7 @@ def train_briefly(config, epochs):
 def test_without_flags_it_is_for_the_sample():
     config = init()
     assert config["train_data_path"]["labelled"] == "sample:train"
-    assert config["trainer"]["objective"]["type"] == "structvae"
+    assert config["trainer"]["objective"]["type"] == "posterior"
 
 
 def test_aligned_sexpressions_train_supervised_and_copy_values_that_were_never_seen():

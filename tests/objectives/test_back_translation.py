@@ -22,5 +22,5 @@ def test_words_that_are_no_utterance_are_passed_over(monkeypatch, words):
     model, examples = untrained()
     monkeypatch.setattr(model.reconstructor, "sample", lambda programs, _: [words] * len(programs))
     objective = BackTranslation()
-    objective.prepare(model, examples, [], iter([]))
+    objective.prepare(model, examples, [examples[0].program], iter([]))
     assert objective(model.train(), []) == 0
