@@ -69,16 +69,22 @@ class PretrainedEncoder(nn.Module):
         device = batch.words.device
         # shape of each: (sources, pieces)
         pieces, owners, is_piece = torch.from_numpy(self._pieces(batch.texts)).to(device)
+        encoded = self._encoded(pieces, is_piece, dtype, cast)
+        # shape: (sources, length, pieces)
+        belongs = owners[:, None] == torch.arange(batch.words.shape[1], device=device)[:, None]
+        return belongs / belongs.sum(2, keepdim=True).clamp(min=1) @ encoded.float()
+
+    def _encoded(self, pieces: Tensor, is_piece: Tensor, dtype: torch.dtype, cast: Cast) -> Tensor:
+        """Shape: (sources, pieces, size)."""
+        if dtype == torch.float32:
+            return self.transformer(pieces, is_piece)[0]
         weights = {
             f"{name}.weight": cast(module.weight, dtype)
             for name, module in self.transformer.named_modules()
             if isinstance(module, nn.Linear)
         }
-        with torch.autocast(device.type, torch.bfloat16, enabled=dtype == torch.bfloat16):
-            encoded = torch.func.functional_call(self.transformer, weights, (pieces, is_piece))[0]
-        # shape: (sources, length, pieces)
-        belongs = owners[:, None] == torch.arange(batch.words.shape[1], device=device)[:, None]
-        return belongs / belongs.sum(2, keepdim=True).clamp(min=1) @ encoded.float()
+        with torch.autocast(pieces.device.type, dtype):
+            return torch.func.functional_call(self.transformer, weights, (pieces, is_piece))[0]
 
     def _pieces(self, texts: Sequence[Sequence[str]]) -> numpy.ndarray:
         """For each piece: its id, the place of its word or else -1, and 1 unless it is padding."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -27,9 +27,9 @@ class Memory(NamedTuple):
     """Shape: (sources, types, length). What a copy into each type gives: unknown, if illegal."""
     initial_cell: Tensor
     """Shape: (sources, hidden_size)."""
-    notes: Tensor | None = None
+    notes: Any = None
     """With coverage. Shape: (sources, length, size)."""
-    actions: Tensor | None = None
+    actions: Any = None
     """With coverage. Shape: (sources, length). The action that writes each token, or -1."""
 
     def parts(self) -> tuple[Attended, Tensor]:

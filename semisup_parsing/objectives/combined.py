@@ -19,7 +19,7 @@ class Combined(Objective):
         self._objectives: Any = nn.ModuleList(each for each in objectives if each.trains)
         self.trains = tuple(dict.fromkeys(part for each in objectives for part in each.trains))
         self.consults = tuple(part for each in objectives for part in each.consults)
-        self.sources = tuple(source for each in self._objectives for source in each.sources)
+        self.sources = tuple(name for each in objectives if each.trains for name in each.sources)
 
     def check(self, language: Language) -> None:
         for objective in self._objectives:

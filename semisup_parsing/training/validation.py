@@ -15,12 +15,11 @@ def validate(
 ) -> dict[str, float]:
     """The model's loss and metrics, as means over the examples of all processes."""
     model.eval()
-    judge: Any = model
-    if isinstance(model, TransitionParser):
-        judge = partial(model, parse=partial(model.parse, beam_size=beam_size))
+    is_parser = isinstance(model, TransitionParser)
+    search = {"parse": partial(model.parse, beam_size=beam_size)} if is_parser else {}
     loss, examples = 0.0, 0
     for batch in loader:
-        loss += float(judge(**batch)["loss"]) * len(batch["examples"])
+        loss += float(model(**batch, **search)["loss"]) * len(batch["examples"])
         examples += len(batch["examples"])
     own = {**model.get_metrics(reset=True), "loss": loss / max(examples, 1), "examples": examples}
 

@@ -92,6 +92,19 @@ def test_columns_and_a_dev_set():
     assert train_briefly(config, epochs=1)["labelled"] == len(rows)
 
 
+def test_programs_alone_are_learnt_by_back_translation():
+    config = init("--language", "python", "--labelled", PAIRS, "--programs", PAIRS)
+    assert config["trainer"]["objective"]["type"] == "back_translation"
+    assert train_briefly(config, epochs=1)["joint_epochs"] == 1
+
+
+@pytest.mark.parametrize("is_folder", [False, True])
+def test_an_encoder_is_named_so_that_any_folder_finds_it(is_folder):
+    Path("bert" if is_folder else "other").mkdir()
+    encoder = init("--encoder", "bert")["model"]["parser"]["pretrained_encoder"]
+    assert encoder == (str(Path("bert").resolve()) if is_folder else "bert")
+
+
 def test_an_edited_config_is_not_replaced_unasked():
     init(), init()
     Path("project/config.jsonnet").write_text("edited")

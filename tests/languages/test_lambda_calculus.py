@@ -11,7 +11,7 @@ from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
 from semisup_parsing.languages.lambda_calculus import LambdaCalculus
 from tests.grammar.trees import random_tree
-from tests.helpers import needs_data
+from tests.helpers import adapted, needs_data
 
 LANGUAGE = LambdaCalculus()
 
@@ -96,3 +96,14 @@ def test_any_text_is_a_program_or_a_program_error(pieces):
         assert str(error)
     else:
         assert LANGUAGE.program(program.text).text == program.text
+
+
+@pytest.mark.parametrize(
+    ("link_words", "expected"),
+    [(True, "round_trip flight at late_night:pd ci7"), (False, "roundtrip flights at night ci7")],
+)
+def test_words_are_copied_as_the_names_that_start_like_them(link_words, expected):
+    form = "(and (flight $0) (round_trip $0) (during_day $0 late_night:pd))"
+    language = adapted(LambdaCalculus(link_words), [form])
+    tokens = language.link(language.utterance("roundtrip flights at night ci7").tokens)
+    assert [token.literal for token in tokens] == expected.split()

@@ -18,6 +18,7 @@ from tests.helpers import (
 ROWS = read_jsonl(PAIRS)
 OTHERS = [{"utterance": f"secret {n} of them", "program": f"secret({n})"} for n in range(5)]
 LEVERS = {
+    "train_data_path.programs": str(PAIRS),
     "model.reranker": {},
     "model.parser.coverage": True,
     "trainer.objective": {
@@ -47,7 +48,7 @@ def test_the_test_file_and_the_programs_of_unlabelled_utterances(tmp_path, lever
 def test_dev_sets_only_the_reranker_when_there_is_no_epoch_to_choose(tmp_path, monkeypatch):
     monkeypatch.setattr("semisup_parsing.training.stages.Joint.keeps_start_unless_beaten", False)
     once = {key: {"max_epochs": 1} for key in TINY if key.startswith("trainer.stages")}
-    settings = {**TINY, **LEVERS, **once, "train_data_path.programs": str(PAIRS)}
+    settings = {**TINY, **LEVERS, **once}
     for name, rows in (("real", ROWS), ("other", OTHERS)):
         dev = str(write_jsonl(tmp_path / f"{name}.jsonl", rows))
         train(tmp_path / name, {**settings, "validation_data_path": dev})
