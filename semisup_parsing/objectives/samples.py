@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import torch
@@ -33,6 +33,12 @@ class Samples:
         cls, model: SemiSupervisedParser, utterances: Sequence[Utterance], beam_size: int
     ) -> "Samples":
         return cls(model, utterances, model.parser.parse(utterances, beam_size))
+
+    def only(self, wanted: Iterable[bool]) -> "Samples":
+        """Some of these, with no scores yet. `wanted` has an answer for each sample."""
+        answers = iter(wanted)
+        beams = [[candidate for candidate in beam if next(answers)] for beam in self.beams]
+        return Samples(self.model, self.utterances, beams)
 
     def __len__(self) -> int:
         return len(self.programs)

@@ -30,6 +30,8 @@ class StructVae(Objective):
     A beam is no sample from q: below its first places are programs that a trained parser all but
     rules out. So within a beam, the parser's and the reconstructor's losses weight each z in
     proportion to q(z|x) * exp(signal / `temperature`). With no temperature, all count equally.
+    Those with less than `least_weight` of their beam are left out, which saves most of the
+    backward pass.
     """
 
     trains = ("parser", "reconstructor")
@@ -43,6 +45,7 @@ class StructVae(Objective):
         signal_ceiling: Optional[float] = 5.0,
         temperature: Optional[float] = 2.0,
         baseline: Optional[Baseline] = None,
+        least_weight: float = 0.02,
     ) -> None:
         super().__init__()
         self.weight = weight
@@ -51,12 +54,13 @@ class StructVae(Objective):
         self.signal_floor = signal_floor
         self.signal_ceiling = signal_ceiling
         self.temperature = temperature
+        self.least_weight = least_weight
         self.baseline = baseline or LanguageModelBaseline()
         self.consults = ("prior", *self.baseline.consults)
 
     def raw_signals(self, samples: Samples) -> Tensor:
         """Before the baseline is taken off, and held constant."""
-        divergence = samples.parser_scores - samples.prior_scores
+        divergence = samples.search_scores - samples.prior_scores
         return (samples.reconstruction_scores - self.kl_weight * divergence).detach()
 
     def signals(self, samples: Samples) -> Tensor:
@@ -79,18 +83,24 @@ class StructVae(Objective):
         samples = Samples.search(model, utterances, self.samples)
         if not samples:
             return self.no_loss(model)
-        signals = self.signals(samples)
-        rewards = signals.detach().clamp(self.signal_floor, self.signal_ceiling)
+        with torch.set_grad_enabled(not self.temperature):  # else the few that count are rescored
+            raw_signals = self.raw_signals(samples)
+        signals = raw_signals - self.baseline(samples)
+        samples, weights, rewards = self._weighted(samples, signals.detach())
+        rewards = rewards.clamp(self.signal_floor, self.signal_ceiling)
         losses = -rewards * samples.parser_scores - samples.reconstruction_scores
-        if self.temperature:
-            losses = losses * _weights(samples, signals.detach() / self.temperature)
-        return self.weight * (losses + signals**2).mean()
+        return self.weight * ((weights * losses).sum() / len(signals) + (signals**2).mean())
 
-
-def _weights(samples: Samples, log_factors: Tensor) -> Tensor:
-    """In proportion to q(z|x), as the search found it, times the factors. Each beam's mean is 1."""
-    beams = (samples.search_scores + log_factors).split([len(beam) for beam in samples.beams])
-    return torch.cat([beam.softmax(0) * len(beam) for beam in beams])
+    def _weighted(self, samples: Samples, signals: Tensor) -> tuple[Samples, Tensor, Tensor]:
+        """The samples that count, with their weights, whose mean in a beam is 1, and signals."""
+        if not self.temperature:
+            return samples, torch.ones_like(signals), signals
+        logits = samples.search_scores + signals / self.temperature
+        shares = [beam.softmax(0) for beam in logits.split(list(map(len, samples.beams)))]
+        # Negated, so that a NaN reaches the trainer, which skips the step.
+        counts = ~torch.cat([beam < beam.max().clamp(max=self.least_weight) for beam in shares])
+        weights = torch.cat([beam * len(beam) for beam in shares])
+        return samples.only(counts.tolist()), weights[counts], signals[counts]
 
 
 @Objective.register("structvae_paper")

@@ -9,11 +9,14 @@ from semisup_parsing.objectives.structvae import StructVae
 from tests.models.build import untrained
 
 
-@pytest.mark.parametrize(("temperature", "ceiling"), [(None, None), (2.0, -2.8)])
-def test_the_gradient_matches_a_plain_computation(temperature, ceiling):
+@pytest.mark.parametrize(
+    ("temperature", "ceiling", "least"),
+    [(None, None, 0.0), (2.0, -2.8, 0.0), (2.0, -2.8, 0.2), (2.0, -2.8, 1.0)],
+)
+def test_the_gradient_matches_a_plain_computation(temperature, ceiling, least):
     model, examples = untrained()
     utterances = [example.utterance for example in examples[:4]]
-    objective = StructVae(0.3, 0.2, 3, -3.0, signal_ceiling=ceiling, temperature=temperature)
+    objective = StructVae(0.3, 0.2, 3, -3.0, ceiling, temperature, least_weight=least)
     slope, intercept = objective.baseline.slope, objective.baseline.intercept
     objective.prepare(model, [], [], iter([utterances]))
     intercept.data += 2.9  # puts some signals on each side of the limits
@@ -24,7 +27,7 @@ def test_the_gradient_matches_a_plain_computation(temperature, ceiling):
         return torch.cat([part.flatten() for part in parts])
 
     # Equations 4 to 6 of the paper, one sample at a time.
-    expected, signals = 0, []
+    expected, signals, left_out = 0, [], 0
     for utterance in utterances:
         language_model, terms, weights = model.utterance_model.score([utterance]).item(), [], []
         for program, _, derivation in model.parser.parse([utterance], beam_size=3)[0]:
@@ -38,7 +41,12 @@ def test_the_gradient_matches_a_plain_computation(temperature, ceiling):
             terms.append(-clipped * gradient(log_q) - gradient(log_p_x))
             weights.append(math.exp(log_q.item() + signal / temperature) if temperature else 1)
             expected += -2 * signal * gradient(baseline) / 3
-        expected += sum(map(torch.mul, terms, weights)) / sum(weights)
+        for term, weight in zip(terms, weights, strict=True):
+            if weight / sum(weights) >= least or weight == max(weights):
+                expected += term * weight / sum(weights)
+            else:
+                left_out += 1
+    assert bool(left_out) == bool(least)
     assert min(signals) < -3.0 and max(signals) > -2.8
 
     model.parser.train(), model.reconstructor.train()
