@@ -34,6 +34,10 @@ class Schedule(FromParams):
     judged and kept is the average of the weights over about `average_steps`. A pretrained
     encoder learns at `encoder_rate` times the learning rate. To save time, a parser's epochs can
     be judged with another `beam_size` than its own.
+
+    Of two equally accurate epochs, that with the lower loss is better, unless `later_wins_ties`.
+    Learning from its own labels raises a parser's loss along with its accuracy, and a small dev
+    set shows only the first.
     """
 
     learning_rate: float = 1e-3
@@ -44,6 +48,10 @@ class Schedule(FromParams):
     average_steps: int = 200
     encoder_rate: float = 0.05
     beam_size: Optional[int] = None
+    later_wins_ties: bool = False
+
+    def score(self, metrics: dict[str, float], epoch: int) -> list[float]:
+        return [metrics.get("accuracy", 0.0), epoch if self.later_wins_ties else -metrics["loss"]]
 
     def judge(self, progress: Progress, score: list[float]) -> Verdict:
         """Records a finished epoch."""

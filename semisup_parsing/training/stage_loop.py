@@ -66,8 +66,9 @@ class StageLoop:
 
     def finish(self) -> None:
         """Restores the best weights so far."""
-        best_score = self.progress.best_score
-        if self._start and (best_score is None or _score(self._start[1]) > best_score):
+        if self._start and self.schedule.score(self._start[1], 0) > (
+            self.progress.best_score or []
+        ):
             logger.info("%s: no epoch beat the starting weights, so they are kept", self.stage.name)
             self.best, self.progress.best_metrics = self._start
         self._restore(self.best)
@@ -102,7 +103,8 @@ class StageLoop:
         trained = self._train(self._seeded(self.progress.epoch))
         with self._average.applied():
             metrics = self._validate()
-            verdict = self.schedule.judge(self.progress, _score(metrics))
+            score = self.schedule.score(metrics, self.progress.epoch + 1)
+            verdict = self.schedule.judge(self.progress, score)
             if verdict is Verdict.IMPROVED:
                 self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
         if verdict is Verdict.RELOAD:
@@ -178,7 +180,3 @@ class StageLoop:
 
 def _learnt(module: nn.Module) -> list[nn.Parameter]:
     return [each for each in module.parameters() if each.requires_grad]
-
-
-def _score(metrics: dict[str, float]) -> list[float]:
-    return [metrics.get("accuracy", 0.0), -metrics["loss"]]

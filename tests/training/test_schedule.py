@@ -1,3 +1,5 @@
+import pytest
+
 from semisup_parsing.training.schedule import Progress, Schedule, Verdict
 
 
@@ -13,3 +15,14 @@ def test_reload_and_halve():
         *((4, improved), (4, go_on), (4, reload)),
     ]
     assert schedule.is_over(progress)
+
+
+@pytest.mark.parametrize(("later_wins_ties", "best"), [(False, 1), (True, 3)])
+def test_ties_in_accuracy(later_wins_ties, best):
+    schedule, progress = Schedule(later_wins_ties=later_wins_ties), Progress()
+    epochs = [(0.7, 1.0), (0.7, 2.0), (0.7, 3.0), (0.6, 0.5)]
+    verdicts = [
+        schedule.judge(progress, schedule.score({"accuracy": accuracy, "loss": loss}, epoch))
+        for epoch, (accuracy, loss) in enumerate(epochs, start=1)
+    ]
+    assert verdicts == [Verdict.IMPROVED] * best + [Verdict.GO_ON] * (4 - best)
