@@ -66,9 +66,8 @@ class StageLoop:
 
     def finish(self) -> None:
         """Restores the best weights so far."""
-        if self._start and self.schedule.score(self._start[1], 0) > (
-            self.progress.best_score or []
-        ):
+        best_score = self.progress.best_score or []
+        if self._start and self.schedule.score(self._start[1], epoch=0) > best_score:
             logger.info("%s: no epoch beat the starting weights, so they are kept", self.stage.name)
             self.best, self.progress.best_metrics = self._start
         self._restore(self.best)
