@@ -75,8 +75,9 @@ class SemiSupervisedParser(Model):
         features = torch.empty((len(pairs), 4), device=self.parser.search.decoder.device)
         features[:, 0] = torch.tensor([each.score for beam in beams for each in beam])
         features[:, 3] = torch.tensor([len(program.tokens) for _, program in pairs])
+        by_length = sorted(range(len(pairs)), key=lambda place: len(pairs[place][1].tokens))
         with without_dropout(self.reconstructor), without_dropout(self.prior):
-            for places in chunked(features[:, 3].argsort(stable=True).tolist(), _PAIRS_AT_ONCE):
+            for places in chunked(by_length, _PAIRS_AT_ONCE):
                 features[places, 1] = self.reconstructor.score([pairs[each] for each in places])
                 features[places, 2] = self.prior.score([pairs[each][1] for each in places])
         return features.split(list(map(len, beams)))
