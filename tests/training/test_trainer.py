@@ -137,8 +137,13 @@ def test_a_wrong_setting_is_named(tmp_path, settings, message):
 
 
 def test_a_joint_stage_that_only_does_harm_leaves_the_supervised_parser(tmp_path):
-    settings = {"trainer.stages.joint": {"max_epochs": 2, "learning_rate": 5.0}}
+    settings = {
+        # Good enough that a ruined parser cannot beat it by luck.
+        "trainer.stages.supervised": {"max_epochs": 20, "learning_rate": 0.03, "average_steps": 0},
+        "trainer.stages.joint": {"max_epochs": 2, "learning_rate": 5.0},
+    }
     metrics = train(tmp_path, {**TINY, **settings})
+    assert metrics["supervised_validation_accuracy"] > 0.25
     assert history_of(tmp_path)["joint"][-1]["validation_loss"] > metrics["best_validation_loss"]
     assert metrics["best_validation_loss"] == metrics["supervised_validation_loss"]
     allennlp("evaluate", tmp_path / "model.tar.gz", PAIRS, "--output-file", tmp_path / "dev.json")
