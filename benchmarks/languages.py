@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,8 @@ import semisup_parsing.plugin  # noqa: F401
 from benchmarks.arithmetic import seconds
 from semisup_parsing.commands.data_flags import adapt
 from semisup_parsing.data.readers import PairReader
-from semisup_parsing.languages.language import Language
+from semisup_parsing.languages.executor import Executor
+from semisup_parsing.languages.language import Language, Program
 from semisup_parsing.languages.overnight.domains import DOMAINS
 
 _FORMS = Path(__file__).parent.parent / "fixtures" / "lark" / "logical_forms.lark"
@@ -28,10 +30,14 @@ CASES: dict[str, tuple[dict[str, str], list[str]]] = {
 def _timed(work: Callable[[Any], object], items: Sequence[Any]) -> float:
     def each() -> None:
         for item in items:
-            with suppress(Exception):  # a few gold programs do not run
-                work(item)
+            work(item)
 
     return seconds(each)
+
+
+def _run(executor: Executor, program: Program) -> None:
+    with suppress(Exception):  # two of Geography's gold programs do not run
+        executor.run(program)
 
 
 def measures(settings: dict[str, str], data_path: str) -> Iterator[float]:
@@ -44,7 +50,7 @@ def measures(settings: dict[str, str], data_path: str) -> Iterator[float]:
     yield len(programs)
     yield _timed(Language.from_params(Params(dict(settings))).program, list(records))
     yield _timed(language.unparse, [language.specialised(each.tree) for each in programs])
-    yield _timed(language.executor.run, programs) if language.executor else 0.0
+    yield _timed(partial(_run, language.executor), programs) if language.executor else 0.0
 
 
 def main() -> None:

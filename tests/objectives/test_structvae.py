@@ -58,6 +58,14 @@ def test_the_gradient_matches_a_plain_computation(temperature, ceiling, least):
     assert all(parameter.grad is None for parameter in frozen)
 
 
+def test_a_signal_that_is_not_a_number_reaches_the_parser_gradient_so_the_step_is_skipped():
+    model, examples = untrained()
+    objective = StructVae()
+    objective.baseline.intercept.data.fill_(math.nan)
+    objective(model, [example.utterance for example in examples[:2]]).backward()
+    assert model.parser.search.decoder.encoder.words.weight.grad.isnan().any()
+
+
 def test_the_baseline_starts_at_the_least_squares_fit():
     model, examples = untrained()
     utterances = [example.utterance for example in examples]

@@ -1,3 +1,4 @@
+import itertools
 import json
 import struct
 
@@ -8,6 +9,7 @@ from tensorboardX.proto.event_pb2 import Event
 from semisup_parsing.errors import InputError
 from semisup_parsing.objectives.structvae import StructVae
 from semisup_parsing.training.run_folder import RunFolder
+from semisup_parsing.training.stage_loop import StageLoop
 from tests.helpers import (
     PAIRS,
     STAGES,
@@ -149,6 +151,18 @@ def test_a_joint_stage_that_only_does_harm_leaves_the_supervised_parser(tmp_path
     allennlp("evaluate", tmp_path / "model.tar.gz", PAIRS, "--output-file", tmp_path / "dev.json")
     loss = json.loads((tmp_path / "dev.json").read_text())["loss"]
     assert loss == pytest.approx(metrics["supervised_validation_loss"])
+
+
+@pytest.mark.parametrize("later_wins_ties", [False, True])
+def test_a_joint_stage_as_accurate_as_its_start_wins_only_if_later_wins_ties(
+    tmp_path, monkeypatch, later_wins_ties
+):
+    losses = itertools.count(1.0)
+    monkeypatch.setattr(StageLoop, "_validate", lambda _: {"accuracy": 0.5, "loss": next(losses)})
+    joint = {"max_epochs": 2, "later_wins_ties": later_wins_ties}
+    metrics = train(tmp_path, {**TINY, "trainer.stages.joint": joint})
+    last = history_of(tmp_path)["joint"][-1]["validation_loss"]
+    assert metrics["best_validation_loss"] == (last if later_wins_ties else last - 2)
 
 
 @pytest.mark.parametrize("objective", ["supervised", "structvae"])
