@@ -23,16 +23,15 @@ def test_fitting_finds_the_weights_that_made_the_data():
     assert reranker.weights.tolist() == pytest.approx(weights.tolist(), abs=0.1)
 
 
-def test_it_follows_the_parser_unless_it_is_as_accurate_on_dev():
+@pytest.mark.parametrize(
+    ("lost", "won", "follows"), [(0, 0, True), (5, 0, True), (20, 8, True), (5, 2, False)]
+)
+def test_it_follows_the_parser_if_dev_tells_nothing_or_clearly_prefers_that(lost, won, follows):
     features = torch.tensor([[-1.0, -9.0, 0.0, 0.0], [-1.1, -1.0, 0.0, 0.0]])
-    for beams in (
-        [],
-        [(features, torch.tensor([False, False]))],
-        [(features, torch.eye(2)[0] > 0)],
-    ):
-        reranker = Reranker(caution=100)
-        reranker.fit(beams)
-        assert reranker.weights.tolist() == [1, 0, 0, 0]
+    answers = [[False, False]] + [[True, False]] * lost + [[False, True]] * won
+    reranker = Reranker(caution=1000)
+    reranker.fit([(features, torch.tensor(right)) for right in answers])
+    assert (reranker.weights.tolist() == [1, 0, 0, 0]) == follows
 
 
 @given(st.lists(st.tuples(*[st.floats(-50, -3)] * 4), max_size=8))
