@@ -1,6 +1,7 @@
 // The most accurate parser of ATIS from all its labels, which leave no utterance unlabelled.
 (import 'best_atis.jsonnet') + {
   data_loader+: { labelled: null, batch_size: 24 },
+  model+: { parser+: { pretrained_encoder: null } },
   trainer+: {
     objective: 'supervised',
     stages+: {

@@ -25,7 +25,7 @@ TRIGRAMS = {"model.prior": {"type": "kneser_ney_prior"}}
         ("structvae_atis", {"trainer.objective": "structvae_paper"}),
         ("structvae_atis", {"trainer.objective": "self_training"}),
         ("structvae_atis", {"trainer.objective.baseline": "mlp", **TRIGRAMS}),
-        ("best_atis", {"model.utterance_model": None}),
+        ("best_atis", {"model.utterance_model": None, "model.parser.pretrained_encoder": None}),
         ("structvae_seq_atis", TRIGRAMS),
         ("structvae_seq_atis", {"model.prior": {"type": "lstm_prior"}}),
     ],
