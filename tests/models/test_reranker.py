@@ -23,6 +23,12 @@ def test_fitting_finds_the_weights_that_made_the_data():
     assert reranker.weights.tolist() == pytest.approx(weights.tolist(), abs=0.1)
 
 
+def test_it_follows_the_parser_if_dev_is_empty():
+    reranker = Reranker()
+    reranker.fit([])
+    assert reranker.weights.tolist() == [1, 0, 0, 0]
+
+
 @pytest.mark.parametrize(
     ("lost", "won", "follows"), [(0, 0, True), (5, 0, True), (20, 8, True), (5, 2, False)]
 )
