@@ -1,26 +1,32 @@
-PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 DEMO := runs/demo
+# uv finds or gets the Python of .python-version. Where it is not installed, it goes in here.
+OWN_UV := .venv-uv/bin/uv
+UV ?= $(or $(shell command -v uv),$(OWN_UV))
+export UV_PROJECT_ENVIRONMENT := $(VENV)
 
 .PHONY: install test test-installs lint demo
 
 install: $(VENV)/installed
 
-# AllenNLP's own pins have no solution after Python 3.10; setup.cfg lists what it really needs.
-$(VENV)/installed: setup.cfg constraints.txt
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/pip install --quiet --no-deps allennlp==2.10.1
-	touch $@
+$(OWN_UV):
+	@python3 -m venv .venv-uv && .venv-uv/bin/pip install --quiet uv \
+		|| { echo "error: uv is missing; type: pipx install uv" >&2; exit 1; }
+
+$(VENV)/installed: pyproject.toml uv.lock .python-version | $(filter $(OWN_UV),$(UV))
+	@$(UV) venv --quiet --clear $(VENV) 2>/dev/null || { v=$$(cat .python-version); \
+		echo "error: Python $$v is missing; type: $(UV) python install $$v" >&2; exit 1; }
+	$(UV) sync --quiet --frozen
+	@touch $@
 
 test: install
 	$(BIN)/pytest
 
-# Every supported way to install, each into a new environment.
-test-installs:
-	for version in 3.10 3.11 3.13; do for source in wheel git; do \
-		bash .ci/install $$version $$source || exit; done; done
+# With plain pip, each into a new environment.
+test-installs: install
+	bash .ci/install $(BIN)/python wheel
+	bash .ci/install $(BIN)/python git
 
 lint: install
 	$(BIN)/ruff check .

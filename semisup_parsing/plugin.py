@@ -5,7 +5,16 @@ from allennlp.common.util import import_module_and_submodules
 from semisup_parsing.commands.errors import shorten_errors_of_allennlp
 from semisup_parsing.memory import collector_paused
 
-_PACKAGES = ("languages", "data", "models", "objectives", "training", "predictors", "commands")
+_PACKAGES = (
+    "linkers",
+    "languages",
+    "data",
+    "models",
+    "objectives",
+    "training",
+    "predictors",
+    "commands",
+)
 
 with collector_paused():
     for package in _PACKAGES:

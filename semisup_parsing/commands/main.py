@@ -13,8 +13,8 @@ if importlib.util.find_spec("allennlp"):
 def main() -> None:
     if not importlib.util.find_spec("allennlp"):
         sys.exit(
-            "AllenNLP is missing. Install it with:\n"
-            f"    {sys.executable} -m pip install --no-deps allennlp==2.10.1"
+            "error: AllenNLP is missing; type: "
+            f"{sys.executable} -m pip install --no-deps allennlp==2.10.1"
         )
     import allennlp.__main__  # sets up logging
     import allennlp.commands

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import torch.distributed
 from allennlp.common.util import is_distributed
@@ -10,12 +9,10 @@ from more_itertools import chunked
 
 from semisup_parsing.errors import InputError
 
-T = TypeVar("T")
-
 _BATCHES_PER_POOL = 8
 
 
-def subset(items: Sequence[T], size: int | None, seed: int, setting: str) -> Sequence[T]:
+def subset[T](items: Sequence[T], size: int | None, seed: int, setting: str) -> Sequence[T]:
     """`size` items, in their own order, or all of them for `None`."""
     if size is None:
         return items
@@ -27,7 +24,7 @@ def subset(items: Sequence[T], size: int | None, seed: int, setting: str) -> Seq
     return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), size))]
 
 
-def split_off(items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
+def split_off[T](items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
     """The rest, and a seeded `share` of the items."""
     count = max(round(share * len(items)), 1)
     if not (share > 0 and count < len(items)):
@@ -36,7 +33,7 @@ def split_off(items: Sequence[T], share: float, seed: int) -> tuple[list[T], lis
     return shuffled[count:], shuffled[:count]
 
 
-def draw(items: Sequence[T], count: int, rng: random.Random) -> list[T]:
+def draw[T](items: Sequence[T], count: int, rng: random.Random) -> list[T]:
     """`count` items in random order. None comes twice before all have come once."""
     drawn: list[T] = []
     while len(drawn) < count:
@@ -44,7 +41,7 @@ def draw(items: Sequence[T], count: int, rng: random.Random) -> list[T]:
     return drawn
 
 
-def batches_of_similar_size(
+def batches_of_similar_size[T](
     shuffled: Sequence[T], batch_size: int, size: Callable[[T], int], rng: random.Random
 ) -> list[list[T]]:
     """
@@ -57,7 +54,7 @@ def batches_of_similar_size(
     return batches
 
 
-def own_share(batches: list[T]) -> list[T]:
+def own_share[T](batches: list[T]) -> list[T]:
     """This process's batches. All processes get as many, so the first few may be used twice."""
     if not is_distributed():
         return batches

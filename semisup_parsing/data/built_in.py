@@ -31,7 +31,7 @@ class BuiltInSet(Registrable):
         raise NotImplementedError
 
     @classmethod
-    def find(cls, data_path: str) -> "tuple[BuiltInSet, str] | None":
+    def find(cls, data_path: str) -> tuple[BuiltInSet, str] | None:
         """The set and the split that `data_path` names, or `None` if it is the path of a file."""
         match = re.fullmatch(r"(\w{2,}(?:/\w+)?):(\w+)", data_path)
         if not match or Path(data_path).exists():

@@ -29,7 +29,7 @@ class Example:
     """Why the record, or its utterance or program, could not be read."""
 
     @classmethod
-    def of(cls, record: Record, language: Language) -> "Example":
+    def of(cls, record: Record, language: Language) -> Example:
         utterance, program, error = None, None, record.error
         try:
             if record.utterance is not None:

@@ -25,7 +25,7 @@ FORMAT = "format"
 LENGTHS = "lengths"
 """The lengths of the labelled programs, in actions and in tokens."""
 
-Counter = dict[str, dict[str, int]]
+type Counter = dict[str, dict[str, int]]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -20,7 +20,7 @@ from semisup_parsing.languages.language import Language
 
 logger = logging.getLogger(__name__)
 
-DataPath = str | PathLike[str]
+type DataPath = str | PathLike[str]
 
 
 class ExampleReader(DatasetReader):

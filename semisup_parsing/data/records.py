@@ -6,7 +6,7 @@ from pathlib import Path
 
 from semisup_parsing.errors import InputError
 
-Columns = Mapping[str, str]
+type Columns = Mapping[str, str]
 """For each of `utterance` and `program` that is wanted, its name in the file."""
 
 

@@ -23,11 +23,11 @@ class Outcome(NamedTuple):
 class Executor(Registrable):
     """A subclass gives `run`. The same program must always give the same result."""
 
-    def run(self, program: "Program") -> Any:
+    def run(self, program: Program) -> Any:
         """The result, as JSON values. Any exception means that the program does not run."""
         raise NotImplementedError
 
-    def outcome(self, program: "Program") -> Outcome:
+    def outcome(self, program: Program) -> Outcome:
         if (known := self._cache.get(program.text)) is not None:
             return known
         try:
@@ -39,11 +39,11 @@ class Executor(Registrable):
             self._cache[program.text] = outcome
         return outcome
 
-    def agree(self, predicted: "Program", gold: "Program") -> bool:
+    def agree(self, predicted: Program, gold: Program) -> bool:
         """Whether both run, to the same result."""
         first, second = self.outcome(predicted), self.outcome(gold)
         return first.runs and second.runs and first.result == second.result
 
     @cached_property
-    def _cache(self) -> "LRUCache[str, Outcome]":
+    def _cache(self) -> LRUCache[str, Outcome]:
         return LRUCache(_CACHED_CHARACTERS, getsizeof=attrgetter("size"))

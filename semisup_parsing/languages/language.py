@@ -36,7 +36,7 @@ class Utterance:
 class Program:
     text: str
     """As the language prints it."""
-    language: "Language"
+    language: Language
     written: str = ""
     """As a data file has it, if one does."""
 

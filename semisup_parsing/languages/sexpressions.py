@@ -9,7 +9,7 @@ from semisup_parsing.errors import ProgramError
 from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.tokens import Token, token_of
 
-Expression = Any
+type Expression = Any
 """An atom, which is a string, or a list of expressions."""
 
 MAX_NESTING = 100

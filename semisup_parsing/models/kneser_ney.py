@@ -22,7 +22,7 @@ from semisup_parsing.models.prior import Prior
 _UNIFORM_SHARE = 1e-6
 """Keeps a token that was never seen from having no probability."""
 
-_Context = tuple[int, ...]
+type _Context = tuple[int, ...]
 
 
 @Model.register("kneser_ney_prior")

@@ -36,7 +36,7 @@ class Prediction:
     """What the program gives, in a language with an executor."""
 
     @classmethod
-    def of(cls, example: Example, beam: Sequence[Candidate]) -> "Prediction":
+    def of(cls, example: Example, beam: Sequence[Candidate]) -> Prediction:
         text = example.record.utterance
         runnable = [each for each in beam if each.program.language.runs(each.program)]
         if not runnable:

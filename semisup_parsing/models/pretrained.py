@@ -55,7 +55,7 @@ class PretrainedEncoder(nn.Module):
         tokenizer = self._fetched(transformers.AutoTokenizer, add_prefix_space=True)
         if config.is_encoder_decoder or not tokenizer.is_fast:
             raise InputError(f"{self._name} is not an encoder with a fast tokenizer, as BERT is")
-        settings = {**config.to_dict(), "torch_dtype": "float32"}
+        settings = {**config.to_dict(), "dtype": "float32"}
         return [json.dumps(settings), tokenizer.backend_tokenizer.to_str()]
 
     def _fetched(self, kind: Any, **settings: Any) -> Any:

@@ -61,7 +61,7 @@ class SemiSupervisedParser(Model):
     ) -> list[list[Candidate]]:
         beams = self.parser.parse(utterances, beam_size)
         if self.reranker:
-            return list(map(self.reranker, beams, self.features(utterances, beams)))
+            return list(map(self.reranker, beams, self.features(utterances, beams), strict=False))
         return beams
 
     @torch.no_grad()

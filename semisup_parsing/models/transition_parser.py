@@ -152,7 +152,7 @@ class TransitionParser(LikelihoodModel):
             beams = (parse or self.parse)([example.utterance for example in examples])
             for example, beam in zip(examples, beams, strict=True):
                 self._metrics(example, [candidate.program for candidate in beam])
-            output["predictions"] = list(map(Prediction.of, examples, beams))
+            output["predictions"] = list(map(Prediction.of, examples, beams, strict=False))
         return output
 
     def derivable(self, examples: Sequence[Example]) -> list[Example]:
@@ -231,7 +231,7 @@ class TransitionParser(LikelihoodModel):
             actions = [known(a) or GenToken(self._tokens.token_of(a, literals)) for a in derivation]
             try:
                 text = self._text_of(actions_to_tree(grammar, actions, join))
-            except (ProgramError, RecursionError):
+            except ProgramError, RecursionError:
                 continue
             if text not in by_text:
                 by_text[text] = Candidate(Program(text, self.language), score, derivation)

@@ -16,7 +16,7 @@ from semisup_parsing.errors import InputError
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 _TINY_PRODUCT = 400_000  # multiplications
-_CAN_PACK = torch.backends.mkldnn.is_available() and hasattr(torch, "compile")  # since torch 2
+_CAN_PACK = torch.backends.mkldnn.is_available()
 
 
 class Precision:
@@ -26,7 +26,7 @@ class Precision:
         if name not in ("auto", *_DTYPES):
             raise InputError(f"precision is 'auto', 'fp32' or 'bf16', not {name!r}")
         self._name = name
-        self._cpu_has_bf16 = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)()
+        self._cpu_has_bf16 = torch.cpu._is_avx512_bf16_supported()
 
     def on(self, device: torch.device) -> torch.dtype:
         if self._name == "auto":

@@ -26,7 +26,7 @@ class Objective(torch.nn.Module, Registrable):
     """The keys of `train_data_path` that it learns from."""
 
     @classmethod
-    def of_config(cls, config: Mapping[str, Any]) -> "Objective":
+    def of_config(cls, config: Mapping[str, Any]) -> Objective:
         """The untrained objective of a whole config. Under any other trainer, it is supervised."""
         settings = deepcopy(config["trainer"].get("objective", "supervised"))
         return cls.from_params(

@@ -31,10 +31,10 @@ class Samples:
     @classmethod
     def search(
         cls, model: SemiSupervisedParser, utterances: Sequence[Utterance], beam_size: int
-    ) -> "Samples":
+    ) -> Samples:
         return cls(model, utterances, model.parser.parse(utterances, beam_size))
 
-    def only(self, wanted: Iterable[bool]) -> "Samples":
+    def only(self, wanted: Iterable[bool]) -> Samples:
         """Some of these, with no scores yet. `wanted` has an answer for each sample."""
         answers = iter(wanted)
         beams = [[candidate for candidate in beam if next(answers)] for beam in self.beams]

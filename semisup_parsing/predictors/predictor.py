@@ -14,7 +14,7 @@ from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.prediction import Prediction
 from semisup_parsing.models.transition_parser import TransitionParser
 
-JsonDict = dict[str, Any]
+type JsonDict = dict[str, Any]
 
 _UNREADABLE = "unreadable line"
 _UTTERANCES_AT_ONCE = 4_096
@@ -63,7 +63,7 @@ class ParserPredictor(Predictor):
     def _predict_chunk(self, records: list[Record], beam_size: int | None) -> list[Prediction]:
         examples = [Example.of(record, self._parser.language) for record in records]
         beams = self._model.parse([example.utterance for example in examples], beam_size)
-        return list(map(Prediction.of, examples, beams))
+        return list(map(Prediction.of, examples, beams, strict=False))
 
     def load_line(self, line: str) -> JsonDict:
         """A line is a JSON object with an `utterance`, or else the utterance itself."""

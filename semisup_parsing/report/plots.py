@@ -10,7 +10,7 @@ import numpy
 
 GOLD, OTHER = "#d98e04", "#3d6fa8"
 
-Curve = Mapping[Any, tuple[float, float]]
+type Curve = Mapping[Any, tuple[float, float]]
 """For each x, a mean and a spread."""
 
 

@@ -14,7 +14,7 @@ from semisup_parsing.data.built_in import BuiltInSet, for_domain
 from semisup_parsing.errors import InputError
 from semisup_parsing.objectives.objective import Objective
 
-Config = dict[str, Any]
+type Config = dict[str, Any]
 
 KEYS = {
     "objective": "trainer.objective",
@@ -32,7 +32,7 @@ class Run:
     config: Config
     settings: dict[str, Any] | None = None
     """What sets a cell apart from the others. A run that only pre-trains has none."""
-    pretraining: "Run | None" = None
+    pretraining: Run | None = None
 
 
 def plan(config: Config, axes: Mapping[str, Sequence[Any]]) -> list[Run]:

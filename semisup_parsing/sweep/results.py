@@ -11,7 +11,7 @@ from semisup_parsing.sweep.grid import KEYS, Run, objective_name
 
 RESULTS = "results.jsonl"
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 
 def read_results(folder: Path) -> list[Row]:

@@ -1,14 +1,11 @@
 """Keeps the processes of a distributed run in step. With one process, nothing is exchanged."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 import torch
 import torch.distributed
 from allennlp.common.util import is_distributed
 from torch import Tensor, nn
-
-T = TypeVar("T")
 
 
 def rank() -> int:
@@ -20,7 +17,7 @@ def wait_for_all() -> None:
         torch.distributed.barrier()
 
 
-def gathered(value: T) -> list[T]:
+def gathered[T](value: T) -> list[T]:
     """The value of each process, by rank."""
     if not is_distributed():
         return [value]

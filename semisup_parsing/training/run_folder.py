@@ -17,7 +17,7 @@ from tensorboardX import SummaryWriter
 from semisup_parsing.files import replacing
 from semisup_parsing.training import processes
 
-History = list[dict[str, float]]
+type History = list[dict[str, float]]
 
 
 class RunFolder:

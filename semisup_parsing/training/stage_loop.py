@@ -25,7 +25,6 @@ from semisup_parsing.training.validation import validate
 logger = logging.getLogger(__name__)
 
 MAX_SKIPPED_STEPS_IN_A_ROW = 20
-_FUSED_ADAM = {"fused": True} if torch.__version__ >= "2.4" else {}
 
 
 class StageLoop:
@@ -80,7 +79,7 @@ class StageLoop:
         if self._parameters:
             processes.share_weights(self.stage.trained)
             self._clipped = list(map(_learnt, self.stage.trained.values()))
-            self._optimizer = torch.optim.Adam(self._groups(), **_FUSED_ADAM)  # type: ignore[arg-type]
+            self._optimizer = torch.optim.Adam(self._groups(), fused=True)
             self._average = WeightAverage(self._parameters, self.schedule.average_steps)
             self.best = deepcopy(self._state())
         return bool(self._parameters)

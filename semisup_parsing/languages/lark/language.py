@@ -65,7 +65,7 @@ class LarkLanguage(Language):
         # A beam repeats itself from one training step to the next.
         self._check = lru_cache(1 << 16)(reader.parser(dict.fromkeys(builders, len)))
 
-    def __deepcopy__(self, memo: object) -> "LarkLanguage":
+    def __deepcopy__(self, memo: object) -> LarkLanguage:
         return self  # nothing changes it after `adapt`
 
     def _check_that_rules_end(self, rules: Iterable[str]) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from lark import Token
 
-Lexeme = tuple[str, str]
+type Lexeme = tuple[str, str]
 """A terminal's name and its text."""
 
 

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from semisup_parsing.grammar import Child, Tree
 
-Symbols = tuple[str, ...]
+type Symbols = tuple[str, ...]
 """Names of rules and terminals."""
-Choice = tuple[Symbols, ...]
+type Choice = tuple[Symbols, ...]
 """Sorted alternatives."""
-_Form = tuple[tuple[str, bool], ...]
+type _Form = tuple[tuple[str, bool], ...]
 """Symbols, each with whether it is present. Only a list that may be empty can be absent."""
 
 _END: Choice = ((),)

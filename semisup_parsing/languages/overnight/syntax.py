@@ -76,7 +76,7 @@ def _tree(expression: Expression) -> Child:
         if tuple(expression[: len(head)]) == head:
             fields, arguments = GRAMMAR.constructors[name].fields, expression[len(head) :]
             if len(fields) - fields[-1].may_be_empty <= len(arguments) <= len(fields):
-                children = tuple(map(_child, fields, arguments))
+                children = tuple(map(_child, fields, arguments, strict=False))
                 return Tree(name, children + (None,) * (len(fields) - len(arguments)))
     raise ProgramError(f"not an Overnight expression: {write_expression(expression)[:80]}")
 

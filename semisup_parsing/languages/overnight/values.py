@@ -8,7 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-Value = Any
+type Value = Any
 """A name, or `("number", magnitude, unit)`, `("date", year, month, day)`, `("time", hour, minute)`,
 `TRUE`, or a finished answer: `("list", *values)`."""
 

@@ -3,7 +3,7 @@
 from semisup_parsing.languages.overnight.domains import Domain
 from semisup_parsing.languages.overnight.values import TRUE, Value
 
-Triple = tuple[str, str, Value]
+type Triple = tuple[str, str, Value]
 
 
 class JavaRandom:

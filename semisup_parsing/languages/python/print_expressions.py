@@ -161,7 +161,7 @@ def _f_string(parts: list[Tree]) -> str:
     try:
         printed = ast.unparse(_joined_node(parts))
         ast.parse(printed)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         values: list[Tree] = []
         return f"{_format_template(parts, values)!r}.format({listed(values)})"
     return printed

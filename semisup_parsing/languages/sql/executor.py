@@ -25,8 +25,12 @@ _GEOGRAPHY = RemoteFile(
     "98955372123cd9a8e761b00c2c67fbf221f1b8699927add538b53154c702dd3c",
 )
 
-_SQLITE_RECURSIVE = 33  # which Python 3.10 has no name for
-_ALLOWED = {sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, _SQLITE_RECURSIVE}
+_ALLOWED = {
+    sqlite3.SQLITE_SELECT,
+    sqlite3.SQLITE_READ,
+    sqlite3.SQLITE_FUNCTION,
+    sqlite3.SQLITE_RECURSIVE,
+}
 _STEPS_BETWEEN_CHECKS = 1_000
 _LONGEST_VALUE = 1_000_000
 
@@ -50,8 +54,7 @@ class SqliteExecutor(Executor):
             connection.execute("SELECT 1 FROM sqlite_master")
         except sqlite3.Error as error:
             raise InputError(f"{path}: {error}; set `model.language.database`") from None
-        if hasattr(connection, "setlimit"):  # since Python 3.11
-            connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
         connection.set_authorizer(
             lambda action, *_: sqlite3.SQLITE_OK if action in _ALLOWED else sqlite3.SQLITE_DENY
         )
