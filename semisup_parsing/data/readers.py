@@ -12,9 +12,8 @@ from semisup_parsing.data.aligned import aligned_files, read_aligned
 from semisup_parsing.data.built_in import BuiltInSet
 from semisup_parsing.data.corpus import ARCHIVE_SUFFIXES, SourceFile, source_files
 from semisup_parsing.data.examples import Example
-from semisup_parsing.data.json_files import read_json
+from semisup_parsing.data.formats import read_records
 from semisup_parsing.data.records import Record
-from semisup_parsing.data.tables import read_table
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Language
 
@@ -25,7 +24,7 @@ type DataPath = str | PathLike[str]
 
 class ExampleReader(DatasetReader):
     """
-    Reads a file, in the format that its extension names, two aligned files, or a built-in set.
+    Reads a file of text, JSON or a table, two aligned files, or a built-in set.
     A record that cannot be read is reported, and yields an example with an `error`: evaluation
     counts it as wrong, and training refuses it.
 
@@ -60,9 +59,11 @@ class ExampleReader(DatasetReader):
             return map(self._own_fields, data_set.records(split))
         if pair := aligned_files(data_path):
             return map(self._own_fields, read_aligned(*pair))
-        path = Path(data_path)
-        read = read_json if path.suffix.lower() in (".jsonl", ".ndjson", ".json") else read_table
-        return read(path, {role: self.columns.get(role, role) for role in self.roles})
+        columns = {role: self.columns.get(role, role) for role in self.roles}
+        return read_records(Path(data_path), columns, self._is_program)
+
+    def _is_program(self, text: str) -> bool:
+        return not Example.of(Record("", program=text), self.language).error
 
     def _own_fields(self, record: Record) -> Record:
         found = {role: getattr(record, role) for role in self.roles}
@@ -91,7 +92,7 @@ class PairReader(ExampleReader):
 
 @DatasetReader.register("utterances")
 class UtteranceReader(ExampleReader):
-    """Given labelled data, it never looks at the programs."""
+    """Given labelled data, it yields no programs."""
 
     roles = ("utterance",)
 

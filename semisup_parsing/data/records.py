@@ -1,13 +1,24 @@
 """The text of a data file, one record at a time."""
 
+import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import tee
 from pathlib import Path
+from typing import Any
+
+from more_itertools import peekable
 
 from semisup_parsing.errors import InputError
 
 type Columns = Mapping[str, str]
 """For each of `utterance` and `program` that is wanted, its name in the file."""
+
+type Line = tuple[int, str]
+"""Its number, from 1, and its text."""
+
+STANDARD_INPUT = Path("-")
+_HEAD_LINES = 100
 
 
 @dataclass
@@ -18,22 +29,65 @@ class Record:
     program: str | None = None
     error: str | None = None
     """Why a wanted field is missing."""
+    others: dict[str, Any] = field(default_factory=dict)
+    """The keys or columns that were not asked for."""
+
+    @property
+    def line(self) -> int | None:
+        number = self.location.rpartition(":")[2]
+        return int(number) if number.isdecimal() else None
 
 
-def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """The lines of a UTF-8 file, numbered from 1, with any line ending turned into `\\n`."""
+class TextFile:
+    """A file that is opened once, so it may be a pipe. Its start can be looked at beforehand."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.suffix = path, path.suffix.lower()
+        self._lines = peekable(numbered_lines(path))
+
+    def head(self) -> Iterator[Line]:
+        """The lines that are not blank, among the first hundred from the first that is not."""
+        while self._lines and not self._lines.peek()[1].strip():
+            next(self._lines)
+        for place in range(_HEAD_LINES):
+            if not (ahead := self._lines[place : place + 1]):
+                return
+            if ahead[0][1].strip():
+                yield ahead[0]
+
+    def lines(self, start: int = 1) -> Iterator[Line]:
+        return (line for line in self._lines if line[0] >= start)
+
+    def lines_twice(self, start: int) -> tuple[Iterator[Line], Iterator[Line]]:
+        """Only a pipe is kept in memory for this."""
+        if self.path != STANDARD_INPUT and self.path.is_file():
+            return self.lines(start), TextFile(self.path).lines(start)
+        first, second = tee(self.lines(start))
+        return first, second
+
+
+def numbered_lines(path: Path) -> Iterator[Line]:
+    """The lines of a UTF-8 file, with any line ending turned into `\\n`."""
+    is_own = path != STANDARD_INPUT
+    source = path if is_own else sys.stdin.fileno()
     try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        with open(source, encoding="utf-8", errors="surrogateescape", closefd=is_own) as file:
             for number, line in enumerate(file, start=1):
-                try:
-                    line.encode()
-                except UnicodeEncodeError:
-                    raise InputError(f"{path}:{number}: not UTF-8 text; save it as UTF-8") from None
-                if "\0" in line:
-                    raise InputError(f"{path}:{number}: has a null byte; save it as UTF-8 text")
-                yield number, line
+                if not _is_text(line):
+                    raise InputError(
+                        f"{path}:{number}: not UTF-8 text; save it as UTF-8, "
+                        "or from a spreadsheet as CSV UTF-8"
+                    )
+                yield number, line.removeprefix("\ufeff")  # files that are joined have several
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+
+
+def _is_text(line: str) -> bool:
+    try:
+        return b"\0" not in line.encode()
+    except UnicodeEncodeError:
+        return False
 
 
 def column_key(name: str) -> str:
