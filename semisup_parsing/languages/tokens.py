@@ -48,20 +48,23 @@ class Token(NamedTuple):
 
 # These scripts have no spaces between words, so each character is a token.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
-_LETTER = rf"[\w--{_UNSPACED}]"
-_WORD = rf"\d+\.\d+(?!\w)|{_LETTER}+"
+LETTER = rf"[\w--{_UNSPACED}]"
+WORD_EDGE = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
+"""A pattern for `regex.VERSION1`: like `\\b`, but it also holds within a script with no spaces."""
+_WORD = rf"\d+\.\d+(?!\w)|{LETTER}+"
 _CONTENT = r"(?:[^\\]|\\.)*?\\?"
 # A single quote that touches a letter on its outer side is an apostrophe, unless that is a prefix.
 _QUOTED = rf"""
-    (?<!{_LETTER}) (?:[bfru]|br|rb|fr|rf)?
-    (?: \'\'\'{_CONTENT}\'\'\'(?!') | \"\"\"{_CONTENT}\"\"\"(?!") | '{_CONTENT}'(?!{_LETTER}|')
+    (?<!{LETTER}) (?:[bfru]|br|rb|fr|rf)?
+    (?: \'\'\'{_CONTENT}\'\'\'(?!') | \"\"\"{_CONTENT}\"\"\"(?!") | '{_CONTENT}'(?!{LETTER}|')
       | "{_CONTENT}"(?!") )
-    | "{_CONTENT}" | “[^”]*” | «[^»]*» | 「[^」]*」 | ‘.*?’(?!{_LETTER})
+    | "{_CONTENT}" | “[^”]*” | «[^»]*» | 「[^」]*」 | ‘.*?’(?!{LETTER})
 """
 _OPERATOR = r"(?:\*\*|//|<<|>>|[-+*/%&|^<>=!:])=|\*\*|//|<<|>>|->"
 _FLAGS = regex.VERSION1 | regex.VERBOSE | regex.DOTALL
 _TOKEN = regex.compile(rf"{_QUOTED}|{_WORD}|{_OPERATOR}|\S", _FLAGS)
 _PIECE = regex.compile(rf"{_WORD}|.", _FLAGS)
+_UNQUOTED_TOKEN = regex.compile(rf"{_WORD}|{_OPERATOR}|\S", _FLAGS)
 _is_alone = regex.compile(rf"{_UNSPACED}|{_QUOTED}", _FLAGS).fullmatch
 _MOST_PARTS = 32
 
@@ -77,9 +80,19 @@ def tokenize(text: str) -> list[Token]:
     return list(map(token_of, _TOKEN.findall(text)))
 
 
+def token_spans(text: str) -> list[tuple[int, int]]:
+    """Where each token starts and ends."""
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def word_spans(text: str) -> list[tuple[int, int]]:
+    """As `token_spans`, but a quoted string falls into its quotes and words."""
+    return [match.span() for match in _UNQUOTED_TOKEN.finditer(text)]
+
+
 def tokenize_with_compounds(text: str, is_compound: Callable[[str], object]) -> list[Token]:
     """Tokens that touch are one, where their text `is_compound`, as a date or an address is."""
-    spans, tokens, first = [match.span() for match in _TOKEN.finditer(text)], [], 0
+    spans, tokens, first = token_spans(text), [], 0
     while first < len(spans):
         start, last = spans[first][0], first
         for place in range(first + 1, min(first + _MOST_PARTS, len(spans))):

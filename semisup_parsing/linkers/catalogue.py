@@ -1,0 +1,58 @@
+"""All that can be named in a database, as it was at one moment."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from random import Random
+
+from more_itertools import map_reduce, substrings
+
+from semisup_parsing.linkers.matcher import Entry, Matcher
+from semisup_parsing.linkers.schema import Column, read_columns, read_names
+from semisup_parsing.linkers.spelling import differ_in_number, words_of_name
+
+_SAMPLE_SIZE = 1_000
+_SHORTEST_PART = 3
+
+
+class Catalogue:
+    def __init__(self, connection: sqlite3.Connection, name_token: Callable[[str], str]) -> None:
+        self.columns = {(each.table, each.name): each for each in read_columns(connection)}
+        self.tables = map_reduce(self.columns.values(), lambda column: column.table)
+        self.tokens = {name: name_token(name) for names in self.columns for name in names}
+        self.samples: dict[Column, list[str]] = {}
+        """Some of each column's values, to swap in."""
+        self.matcher = Matcher(self._entries(connection))
+
+    def _entries(self, connection: sqlite3.Connection) -> Iterator[Entry]:
+        for table in self.tables:
+            yield from self._named(table, ("table", table), has_parts=True)
+        for column in self.columns.values():
+            yield from self.names_of(column)
+            yield from self._values(connection, column)
+
+    def names_of(self, column: Column) -> Iterator[Entry]:
+        """The whole name comes first."""
+        kind = ("column", column.table, column.name)
+        yield from self._named(column.name, kind, has_parts=not column.is_key)
+        words, table = words_of_name(column.name), "".join(words_of_name(column.table))
+        for place in range(1, len(words)):
+            prefix = "".join(words[:place])
+            if prefix == table or differ_in_number(prefix, table):
+                yield Entry(" ".join(words[place:]), self.tokens[column.name], kind)
+
+    def _named(self, name: str, kind: tuple[str, ...], has_parts: bool) -> Iterator[Entry]:
+        words, token = words_of_name(name), self.tokens[name]
+        yield Entry(" ".join(words) or name, token, kind)
+        for part in substrings(words) if has_parts else ():
+            if len(part) < len(words) and min(len(part[0]), len(part[-1])) >= _SHORTEST_PART:
+                yield Entry(" ".join(part), token, kind, is_exact=False)
+
+    def _values(self, connection: sqlite3.Connection, column: Column) -> Iterator[Entry]:
+        kind, rng = ("value", column.table, column.name), Random(0)
+        sample = self.samples[column] = []
+        for seen, value in enumerate(read_names(connection, column), start=1):
+            if seen <= _SAMPLE_SIZE:
+                sample.append(value)
+            elif (place := int(rng.random() * seen)) < _SAMPLE_SIZE:
+                sample[place] = value
+            yield Entry(value, value, kind)

@@ -1,0 +1,227 @@
+"""
+Finds known phrases in a text, however they were typed.
+
+Phrases and stretches are compared by their keys, which have no case, accents, spaces or
+punctuation. To find a typo without a scan, a key is also indexed three times with a third of it cut
+out: whichever third has the typo, what is left around it still matches.
+"""
+
+import enum
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from random import Random
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from semisup_parsing.languages.tokens import word_spans
+from semisup_parsing.linkers.index import HashIndex
+from semisup_parsing.linkers.linker import Kind, Mention
+from semisup_parsing.linkers.spelling import as_typed, differ_in_number, key_of, stem_of
+
+_SHORTEST_WITH_TYPO = 5
+_SHORTEST_WITH_TYPO_IN_FIRST_LETTER = 7
+_SHORTEST_WITH_TWO_TYPOS = 11
+_MOST_CANDIDATES = 500
+_MOST_TYPOS_OF_A_KIND = 3
+_NOT_DIGITS = re.compile(r"\D+")
+
+
+class Entry(NamedTuple):
+    phrase: str
+    value: str
+    kind: Kind
+    is_exact: bool = True
+    """False if the phrase is only a part of the name."""
+
+
+class _Fit(enum.IntEnum):
+    VERBATIM = 0
+    OTHER_CASE = 1
+    SAME_KEY = 2
+    PLURAL = 3
+    LOOSE = 4
+    TYPO = 5
+    TWO_TYPOS = 6
+
+
+class _Stretch(NamedTuple):
+    start: int
+    end: int
+    key: str
+
+
+class _Match(NamedTuple):
+    stretch: _Stretch
+    entry: Entry
+    fit: _Fit
+    mention: Mention
+
+
+class Matcher:
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._lengths: set[int] = set()
+        self._index = HashIndex(map(self._record, entries))
+        self._longest = max(self._lengths, default=0)
+
+    def _record(self, entry: Entry) -> tuple[tuple, list[Hashable]]:
+        key = key_of(entry.phrase) or entry.phrase
+        self._lengths.add(len(key))
+        return (key, *entry), [stem_of(key), *_around_gaps(key, [len(key)] * entry.is_exact)]
+
+    def mentions(self, text: str) -> list[Mention]:
+        spans = word_spans(text)
+        stretches = list(self._stretches(text, spans))
+        edges = {edge for span in spans for edge in span}
+
+        stems = [stem_of(stretch.key) for stretch in stretches]
+        matches = [
+            _match(text, edges, stretches[place], Entry(*entry), fit)
+            for place, (key, *entry) in self._index.find(stems, _MOST_CANDIDATES)
+            if (fit := _fit_of_spelling(text, stretches[place], key, entry[0])) is not None
+        ]
+        reach = _reach(matches, len(text))
+        unexplained = [stretch for stretch in stretches if stretch.end > reach[stretch.start]]
+        matches += [_match(text, edges, *typo) for typo in self._typos(unexplained)]
+        return _without_repeats(_best_of_each_kind(_uncovered(matches, reach)))
+
+    def varied(self, entry: Entry, rng: Random) -> str:
+        """The entry's phrase as somebody might type it, in a way that still gives its value."""
+        typed = as_typed(entry.phrase, rng)
+        wanted = (0, len(typed), entry.value, entry.kind)
+        is_read = typed == entry.phrase or any(each[:4] == wanted for each in self.mentions(typed))
+        return typed if is_read else entry.phrase
+
+    def _stretches(self, text: str, spans: Sequence[tuple[int, int]]) -> Iterator[_Stretch]:
+        words = []
+        for start, end in spans:
+            if key := key_of(text[start:end]):
+                words.append((start, end, key))
+            else:
+                yield _Stretch(start, end, text[start:end])
+        for first, (start, _, _) in enumerate(words):
+            key = ""
+            for _, end, word in words[first : first + self._longest + 2]:
+                key += word
+                if len(key) > self._longest + 2:
+                    break
+                yield _Stretch(start, end, key)
+
+    def _typos(self, stretches: Iterable[_Stretch]) -> Iterator[tuple[_Stretch, Entry, _Fit]]:
+        probes: list[Hashable] = []
+        owners: list[_Stretch] = []
+        for stretch in stretches:
+            size = len(stretch.key)
+            if lengths := self._lengths.intersection((size - 1, size, size + 1)):
+                probes += _around_gaps(stretch.key, lengths)
+                owners += [stretch] * (len(probes) - len(owners))
+        for place, (key, *entry) in self._index.find(probes, _MOST_CANDIDATES):
+            if fit := _fit_of_typo(owners[place].key, key):
+                yield owners[place], Entry(*entry), fit
+
+
+@cache
+def _gaps(length: int) -> list[tuple[int, int]]:
+    """How much to keep before and after each gap. They overlap, for two letters changing places."""
+    first, second = length // 3, 2 * length // 3
+    gaps = [(0, length - first - 1), (first, length - second - 1), (second, 0)]
+    return gaps if length >= _SHORTEST_WITH_TYPO else []
+
+
+def _around_gaps(key: str, lengths: Iterable[int]) -> list[Hashable]:
+    """What `key` has in common with its typos of these lengths. Other digits are never a typo."""
+    size, digits = len(key), "" if key.isalpha() else _NOT_DIGITS.sub("", key)
+    return [
+        (key[:before], key[size - after :], length, digits)
+        for length in lengths
+        for before, after in _gaps(length)
+    ]
+
+
+def _fit_of_spelling(text: str, stretch: _Stretch, key: str, phrase: str) -> _Fit | None:
+    typed = text[stretch.start : stretch.end]
+    if len(key) < _SHORTEST_WITH_TYPO and phrase.isalpha() and not typed.isalpha():
+        # "in a" is not Ina, and "it's" is not ITS.
+        if " " in typed or "'" in typed or "’" in typed:
+            return None
+    if stretch.key != key:
+        return _Fit.PLURAL if differ_in_number(stretch.key, key) else None
+    if len(phrase) <= 2 and phrase.isupper() and not typed.isupper():
+        return _Fit.LOOSE  # "in" and "or" are seldom Indiana and Oregon
+    return _Fit.SAME_KEY
+
+
+def _fit_of_typo(typed: str, key: str) -> _Fit | None:
+    match OSA.distance(typed, key, score_cutoff=2):
+        case 1 if typed[0] in key[:2] or len(key) >= _SHORTEST_WITH_TYPO_IN_FIRST_LETTER:
+            return _Fit.TYPO
+        case 2 if len(key) >= _SHORTEST_WITH_TWO_TYPOS:
+            return _Fit.TWO_TYPOS
+    return None
+
+
+def _match(text: str, edges: set[int], stretch: _Stretch, entry: Entry, fit: _Fit) -> _Match:
+    """The mention takes in the punctuation that its phrase starts or ends with, as in C++."""
+    start, end, phrase = stretch.start, stretch.end, entry.phrase.strip()
+    if not (phrase[:1].isalnum() and phrase[-1:].isalnum()) and (
+        spoken := [place for place, character in enumerate(phrase) if key_of(character)]
+    ):
+        before, after = phrase[: spoken[0]], phrase[spoken[-1] + 1 :]
+        if text.endswith(before, 0, start) and start - len(before) in edges:
+            start -= len(before)
+        if text.startswith(after, end) and end + len(after) in edges:
+            end += len(after)
+    if not entry.is_exact:
+        fit = max(fit, _Fit.LOOSE)
+    elif fit is _Fit.SAME_KEY and text[start:end].casefold() == phrase.casefold():
+        fit = _Fit.VERBATIM if text[start:end] == phrase else _Fit.OTHER_CASE
+    mention = Mention(start, end, entry.value, entry.kind, is_exact=fit <= _Fit.PLURAL)
+    return _Match(stretch, entry, fit, mention)
+
+
+def _reach(matches: Iterable[_Match], length: int) -> list[int]:
+    """For each character, the furthest end of an exact match that has it."""
+    reach = [0] * (length + 1)
+    for start, end, _ in sorted(
+        {each.stretch for each in matches if each.mention.is_exact}, key=lambda each: each.end
+    ):
+        reach[start:end] = [end] * (end - start)
+    return reach
+
+
+def _uncovered(matches: Iterable[_Match], reach: Sequence[int]) -> Iterator[_Match]:
+    """Inside a longer name, only what is spelled in full counts: "Nadia Page" has no `pages`."""
+    for match in matches:
+        start, end, _ = match.stretch
+        if match.fit < _Fit.PLURAL or (reach[start] <= end and reach[start - 1] < end):
+            yield match
+
+
+def _best_of_each_kind(matches: Iterable[_Match]) -> Iterator[_Match]:
+    """Where one column has both Resume and Résumé, each is found by its own spelling."""
+
+    def rank(match: _Match) -> tuple[_Fit, int]:
+        return match.fit, match.mention.start - match.mention.end
+
+    ordered = sorted(set(matches), key=lambda each: (each.stretch, each.entry.kind, each.entry))
+    for _, group in groupby(ordered, key=lambda each: (each.stretch, each.entry.kind)):
+        rivals = list(group)
+        best = min(map(rank, rivals))
+        winners = [match for match in rivals if rank(match) == best]
+        yield from winners if best[0] < _Fit.TYPO else winners[:_MOST_TYPOS_OF_A_KIND]
+
+
+def _without_repeats(matches: Iterable[_Match]) -> list[Mention]:
+    """Of overlapping mentions of one thing, the closest in spelling, and then the longest."""
+
+    def rank(match: _Match) -> tuple[int, int, Mention]:
+        return max(match.fit, _Fit.SAME_KEY), match.mention.start - match.mention.end, match.mention
+
+    kept: dict[tuple[str, Kind], list[Mention]] = {}
+    for *_, mention in sorted(map(rank, matches)):
+        others = kept.setdefault((mention.value, mention.kind), [])
+        if not any(other.start < mention.end and mention.start < other.end for other in others):
+            others.append(mention)
+    return sorted(mention for mentions in kept.values() for mention in mentions)
