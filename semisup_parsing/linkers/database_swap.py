@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from random import Random
 
-from semisup_parsing.linkers.catalogue import Catalogue
+from semisup_parsing.linkers.catalogue import Catalogue, entry_of
 from semisup_parsing.linkers.linker import Mention, Replacement
-from semisup_parsing.linkers.matcher import Entry
 from semisup_parsing.linkers.schema import Column, Content
 from semisup_parsing.linkers.swapping import SWAP_CHANCE, by_value, fresh, outermost
 
@@ -40,8 +39,8 @@ class DatabaseSwap:
             if mentions[0] not in swaps and self._rng.random() < SWAP_CHANCE:
                 swaps |= self._swap_value(value, self._holders[value])
 
-        # The other hints of a replaced stretch keep their columns.
-        phrases = {mention.start: replacement.phrase for mention, replacement in swaps.items()}
+        # A hint shares its value's phrase, whether or not its column changes.
+        phrases = {old.start: new.phrase for old, new in swaps.items() if not old.is_hint}
         for hint in self._of_sort("holder"):
             if hint.start in phrases:
                 column = swaps[hint].value if hint in swaps else hint.value
@@ -83,8 +82,8 @@ class DatabaseSwap:
 
     def _draw(self, column: Column) -> Replacement:
         value = self._rng.choice(self._catalogue.samples[column])
-        entry = Entry(value.strip(), value, ("value", column.table, column.name))
-        return Replacement(self._catalogue.matcher.varied(entry, self._rng), value)
+        phrase = self._catalogue.matcher.varied(entry_of(value, column), self._rng)
+        return Replacement(phrase, value)
 
     def _likeliest(self, mentions: Iterable[Mention]) -> Column:
         """Of the columns that these may be of, the one that most of the query speaks for."""

@@ -14,7 +14,7 @@ from semisup_parsing.linkers.conventions import ConventionalLinker
 from semisup_parsing.linkers.date_phrases import phrases_for
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
 from semisup_parsing.linkers.locales import ENGLISH
-from semisup_parsing.linkers.periods import Dated, Period, reader_for
+from semisup_parsing.linkers.periods import Dated, Period, read_periods
 from semisup_parsing.linkers.swapping import SWAP_CHANCE, outermost
 
 _ISO = "{year:04}-{month:02}-{day:02}"
@@ -76,9 +76,9 @@ class Dates(ConventionalLinker[DateConventions]):
             )
         )
 
-    def _read(self, text: str, locale: str) -> list[Dated]:
+    def _read(self, text: str, locale: str) -> Sequence[Dated]:
         today = self._today or date.today()
-        return reader_for(locale).read(text, today, self.conventions.is_day_first)
+        return read_periods(text, locale, today, self.conventions.is_day_first)
 
     def _values(self, period: Period) -> dict[str, str]:
         def written(day: date, time: str, format: str = self.conventions.format) -> str:

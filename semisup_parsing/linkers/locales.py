@@ -21,7 +21,9 @@ _LEAST_SHARE = 0.2
 def locales_of(labels: Sequence[Label]) -> tuple[str, ...]:
     """Codes such as `de`, the commonest first. Each utterance votes by its stop words."""
     counts = [
-        Counter(code for token in tokenize(label.utterance) for code in _locales().get(token.word, ()))
+        Counter(
+            code for token in tokenize(label.utterance) for code in _locales().get(token.word, ())
+        )
         for label in labels[:: len(labels) // _MOST_LABELS + 1]
     ]
     overall = sum(counts, Counter[str]())

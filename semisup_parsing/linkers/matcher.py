@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     kind: Kind
     is_exact: bool = True
     """False if the phrase is only a part of the name."""
+    allows_typos: bool = True
 
 
 class _Fit(enum.IntEnum):
@@ -63,13 +64,25 @@ class _Match(NamedTuple):
 class Matcher:
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._lengths: set[int] = set()
-        self._index = HashIndex(map(self._record, entries))
-        self._longest = max(self._lengths, default=0)
+        self._indexes = [HashIndex(map(self._record, entries))]
+
+    def including(self, entries: Iterable[Entry]) -> Matcher:
+        """One with more entries, at the cost of those alone."""
+        matcher = Matcher(entries)
+        matcher._lengths |= self._lengths
+        matcher._indexes += self._indexes
+        return matcher
+
+    def _find(self, keys: Sequence[Hashable]) -> Iterator[tuple[int, str, Entry]]:
+        for index in self._indexes:
+            for place, (key, *entry) in index.find(keys, _MOST_CANDIDATES):
+                yield place, key, Entry(*entry)
 
     def _record(self, entry: Entry) -> tuple[tuple, list[Hashable]]:
         key = key_of(entry.phrase) or entry.phrase
         self._lengths.add(len(key))
-        return (key, *entry), [stem_of(key), *_around_gaps(key, [len(key)] * entry.is_exact)]
+        gapped = _around_gaps(key, [len(key)]) if entry.allows_typos else []
+        return (key, *entry), [stem_of(key), *gapped]
 
     def mentions(self, text: str) -> list[Mention]:
         spans = word_spans(text)
@@ -78,14 +91,15 @@ class Matcher:
 
         stems = [stem_of(stretch.key) for stretch in stretches]
         matches = [
-            _match(text, edges, stretches[place], Entry(*entry), fit)
-            for place, (key, *entry) in self._index.find(stems, _MOST_CANDIDATES)
-            if (fit := _fit_of_spelling(text, stretches[place], key, entry[0])) is not None
+            _match(text, edges, stretches[place], entry, fit)
+            for place, key, entry in self._find(stems)
+            if (fit := _fit_of_spelling(text, stretches[place], key, entry.phrase)) is not None
         ]
-        reach = _reach(matches, len(text))
+        reach = _reach((match for match in matches if match.mention.is_exact), len(text))
         unexplained = [stretch for stretch in stretches if stretch.end > reach[stretch.start]]
         matches += [_match(text, edges, *typo) for typo in self._typos(unexplained)]
-        return _without_repeats(_best_of_each_kind(_uncovered(matches, reach)))
+        distinct = _without_repeats(_best_of_each_kind(matches))
+        return sorted(match.mention for match in _uncovered(distinct, len(text)))
 
     def varied(self, entry: Entry, rng: Random) -> str:
         """The entry's phrase as somebody might type it, in a way that still gives its value."""
@@ -95,7 +109,7 @@ class Matcher:
         return typed if is_read else entry.phrase
 
     def _stretches(self, text: str, spans: Sequence[tuple[int, int]]) -> Iterator[_Stretch]:
-        words = []
+        words, longest = [], max(self._lengths, default=0) + len("es")
         for start, end in spans:
             if key := key_of(text[start:end]):
                 words.append((start, end, key))
@@ -103,9 +117,9 @@ class Matcher:
                 yield _Stretch(start, end, text[start:end])
         for first, (start, _, _) in enumerate(words):
             key = ""
-            for _, end, word in words[first : first + self._longest + 2]:
+            for _, end, word in words[first : first + longest]:
                 key += word
-                if len(key) > self._longest + 2:
+                if len(key) > longest:
                     break
                 yield _Stretch(start, end, key)
 
@@ -117,9 +131,9 @@ class Matcher:
             if lengths := self._lengths.intersection((size - 1, size, size + 1)):
                 probes += _around_gaps(stretch.key, lengths)
                 owners += [stretch] * (len(probes) - len(owners))
-        for place, (key, *entry) in self._index.find(probes, _MOST_CANDIDATES):
+        for place, key, entry in self._find(probes):
             if fit := _fit_of_typo(owners[place].key, key):
-                yield owners[place], Entry(*entry), fit
+                yield owners[place], entry, fit
 
 
 @cache
@@ -133,6 +147,8 @@ def _gaps(length: int) -> list[tuple[int, int]]:
 def _around_gaps(key: str, lengths: Iterable[int]) -> list[Hashable]:
     """What `key` has in common with its typos of these lengths. Other digits are never a typo."""
     size, digits = len(key), "" if key.isalpha() else _NOT_DIGITS.sub("", key)
+    if digits and size - len(digits) < _SHORTEST_WITH_TYPO - 1:
+        return []
     return [
         (key[:before], key[size - after :], length, digits)
         for length in lengths
@@ -182,17 +198,16 @@ def _match(text: str, edges: set[int], stretch: _Stretch, entry: Entry, fit: _Fi
 
 
 def _reach(matches: Iterable[_Match], length: int) -> list[int]:
-    """For each character, the furthest end of an exact match that has it."""
+    """For each character, the furthest end of a match that has it."""
     reach = [0] * (length + 1)
-    for start, end, _ in sorted(
-        {each.stretch for each in matches if each.mention.is_exact}, key=lambda each: each.end
-    ):
+    for start, end, _ in sorted({each.stretch for each in matches}, key=lambda each: each.end):
         reach[start:end] = [end] * (end - start)
     return reach
 
 
-def _uncovered(matches: Iterable[_Match], reach: Sequence[int]) -> Iterator[_Match]:
+def _uncovered(matches: Sequence[_Match], length: int) -> Iterator[_Match]:
     """Inside a longer name, only what is spelled in full counts: "Nadia Page" has no `pages`."""
+    reach = _reach((match for match in matches if match.entry.is_exact), length)
     for match in matches:
         start, end, _ = match.stretch
         if match.fit < _Fit.PLURAL or (reach[start] <= end and reach[start - 1] < end):
@@ -213,15 +228,19 @@ def _best_of_each_kind(matches: Iterable[_Match]) -> Iterator[_Match]:
         yield from winners if best[0] < _Fit.TYPO else winners[:_MOST_TYPOS_OF_A_KIND]
 
 
-def _without_repeats(matches: Iterable[_Match]) -> list[Mention]:
+def _without_repeats(matches: Iterable[_Match]) -> list[_Match]:
     """Of overlapping mentions of one thing, the closest in spelling, and then the longest."""
 
-    def rank(match: _Match) -> tuple[int, int, Mention]:
-        return max(match.fit, _Fit.SAME_KEY), match.mention.start - match.mention.end, match.mention
+    def rank(match: _Match) -> tuple[int, int]:
+        # "flor area" says more than "area" does.
+        fit = _Fit.TWO_TYPOS + 1 if not match.entry.is_exact else max(match.fit, _Fit.SAME_KEY)
+        return fit, match.mention.start - match.mention.end
 
-    kept: dict[tuple[str, Kind], list[Mention]] = {}
-    for *_, mention in sorted(map(rank, matches)):
-        others = kept.setdefault((mention.value, mention.kind), [])
-        if not any(other.start < mention.end and mention.start < other.end for other in others):
-            others.append(mention)
-    return sorted(mention for mentions in kept.values() for mention in mentions)
+    kept, taken = [], set[tuple[str, Kind, int]]()
+    for match in sorted(matches, key=rank):
+        start, end, value, kind, *_ = match.mention
+        places = [(value, kind, place) for place in range(start, end)]
+        if taken.isdisjoint(places):
+            taken.update(places)
+            kept.append(match)
+    return kept

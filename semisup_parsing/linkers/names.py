@@ -51,7 +51,7 @@ class Names(Linker):
     def _table(self) -> Table:
         table = []
         for line, cells in read_rows(Path(self._path), ("phrase", "value"), ("kind",)):
-            row = [cells.get(column, "").strip() for column in ("phrase", "value", "kind")]
+            row = [cells[column] for column in ("phrase", "value", "kind")]
             if not (row[0] and row[1]):
                 raise InputError(f"{self._path}:{line}: a name needs both a phrase and a value")
             table.append(row)

@@ -36,7 +36,11 @@ def phrases_for(
     plain = f"{amount:f}".translate(marks)
     words = spellings(int(amount), locale, "ordinal" in kind)[:1] if amount % 1 == 0 else []
     if "ordinal" in kind:
-        yield from rng.sample([*words, english_ordinal(int(amount))], len(words) + 1) if locale == "en" else words
+        yield from (
+            rng.sample([*words, english_ordinal(int(amount))], len(words) + 1)
+            if locale == "en"
+            else words
+        )
         return
 
     forms = [plain, plain]

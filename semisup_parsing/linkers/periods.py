@@ -1,7 +1,7 @@
 """Reads the dates in a text. Patterns find them, and dateparser works out relative ones."""
 
 import calendar
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cache, lru_cache
@@ -10,6 +10,7 @@ from threading import Lock
 from typing import Any, NamedTuple, Self
 
 import regex
+from more_itertools import map_reduce
 
 from semisup_parsing.languages.tokens import WORD_EDGE
 from semisup_parsing.linkers.locales import any_of
@@ -45,7 +46,11 @@ class Period(NamedTuple):
 
     @property
     def unit(self) -> str:
-        return next(unit for unit in ("day", "week", "month", "year") if self == self.around(self.first, unit))
+        return next(
+            unit
+            for unit in ("day", "week", "month", "year")
+            if self == self.around(self.first, unit)
+        )
 
 
 class Dated(NamedTuple):
@@ -77,15 +82,16 @@ class PeriodReader:
             if _IS_OF_DAYS(sense)
             for phrase in phrases
         ]
+        # The patterns before and after the number, as in "in 3 days".
         self._counted = [
-            pattern.replace(r"(\d++[.,]?\d*+)", "(?P<count>COUNT)")
+            pattern.partition(r"(\d++[.,]?\d*+)")[::2]
             for sense, patterns in words.get("relative-type-regex", {}).items()
             if _IS_OF_DAYS(sense)
             for pattern in patterns
         ]
         if locale == "en":
             self.relatives += ["tonight", "last night"]
-            self._counted.append("(?P<count>COUNT) (?:day|week|month|year)s? from now")
+            self._counted.append(("", " (?:day|week|month|year)s? from now"))
 
         units = [word for unit in ("day", "week", "month", "year") for word in words.get(unit, [])]
         phrases = [*self._months, *self._weekdays, *self.relatives]
@@ -110,7 +116,9 @@ class PeriodReader:
                 found += self._periods(match, year, today, is_day_first)
         return found
 
-    def _periods(self, match: regex.Match, year: int, today: date, is_day_first: bool) -> Iterator[Dated]:
+    def _periods(
+        self, match: regex.Match, year: int, today: date, is_day_first: bool
+    ) -> Iterator[Dated]:
         parts = {name: text.lower() for name, text in match.groupdict().items() if text}
         start, is_exact = match.start(), True
         if "weekday" in parts:
@@ -165,8 +173,14 @@ class PeriodReader:
         month = rf"(?P<month>{any_of(word for word in self._months if not word[0].isdigit())})"
         year = r"(?:(?P<year>[12]\d{3})|['’](?P<year>\d\d))"
         count = rf"\d{{1,4}}|a|{any_of(self._days)}"
-        counted = (each.replace("COUNT", count) for each in sorted(self._counted, key=len)[::-1])
-        opening = r"(?:(?P<opening>\d\d?)(?:st|nd|rd|th|\.)?(?:\s?[-–]\s?|\s\p{L}{1,7}\s(?:the\s)?))?"
+        endings = map_reduce(self._counted, lambda pair: pair[0], lambda pair: pair[1])
+        counted = [
+            f"{before}(?P<count>{count})(?:{'|'.join(sorted(after, key=len, reverse=True))})"
+            for before, after in endings.items()
+        ]
+        opening = (
+            r"(?:(?P<opening>\d\d?)(?:st|nd|rd|th|\.)?(?:\s?[-–]\s?|\s\p{L}{1,7}\s(?:the\s)?))?"
+        )
         return [
             rf"(?P<relative>{any_of(self.relatives)}|{'|'.join(counted) or '(?!)'})",
             rf"(?P<day>\d\d?)-{month}-(?P<year>\d\d)",
@@ -178,7 +192,13 @@ class PeriodReader:
         ]
 
 
-reader_for = cache(PeriodReader)
+_reader_for = cache(PeriodReader)
+
+
+@lru_cache(maxsize=1024)
+def read_periods(text: str, locale: str, today: date, is_day_first: bool) -> Sequence[Dated]:
+    """Cached, since the labels are read once for each format that they might have."""
+    return _reader_for(locale).read(text, today, is_day_first)
 
 
 def _compiled(patterns: list[str]) -> regex.Pattern:

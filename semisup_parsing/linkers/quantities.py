@@ -97,7 +97,9 @@ def _with_scale(text: str, quantity: Quantity, locales: tuple[str, ...]) -> Iter
     scale = pattern.match(text, end) if form != ("ordinal",) else None
     if scale:
         scaled = amount * sizes[scale[1].casefold()]
-        yield from _with_scale(text, Quantity(start, scale.end(), scaled.normalize(), form), locales)
+        yield from _with_scale(
+            text, Quantity(start, scale.end(), scaled.normalize(), form), locales
+        )
     if scale and scale[1].lower() not in _UNITS_TOO:
         return
     if suffix := _SUFFIX.match(text, end):

@@ -43,17 +43,31 @@ def read_columns(connection: sqlite3.Connection) -> Iterator[Column]:
             yield from list(_columns_of(connection, table, is_stored=sort != "view"))
 
 
-def read_names(connection: sqlite3.Connection, column: Column) -> Iterator[str]:
+def last_row(connection: sqlite3.Connection, table: str) -> int | None:
+    """Rows that are appended get higher numbers. None, if the table does not number its rows."""
+    with _unless_broken():
+        query = f"SELECT coalesce(max(_rowid_), 0) FROM {_quoted(table)}"
+        return connection.execute(query).fetchone()[0]
+    return None
+
+
+def read_names(
+    connection: sqlite3.Connection, column: Column, after_row: int | None = None
+) -> Iterator[str]:
     """The distinct texts of a column that are short enough to be typed. Dates are not names."""
     if not column.is_stored:
         return
     name = _quoted(column.name)
-    query = f"""
-        SELECT DISTINCT {name} COLLATE BINARY FROM {_quoted(column.table)}
+    # Reading from a copy, we keep writers waiting only while that is made.
+    copy = f"""
+        CREATE TEMP TABLE names AS
+        SELECT DISTINCT {name} COLLATE BINARY FROM main.{_quoted(column.table)}
         WHERE typeof({name}) = 'text' AND length({name}) <= {_LONGEST_NAME}
     """
     with _unless_broken():
-        for (text,) in connection.execute(query):
+        connection.execute("DROP TABLE IF EXISTS temp.names")
+        connection.execute(copy if after_row is None else f"{copy} AND _rowid_ > {after_row}")
+        for (text,) in connection.execute("SELECT * FROM temp.names"):
             if text.strip() and not _is_date(text):
                 yield text
 
@@ -66,7 +80,9 @@ def _columns_of(connection: sqlite3.Connection, table: str, is_stored: bool) -> 
         is_key = is_primary or name.lower() in foreign or words_of_name(name)[-1:] == ["id"]
         seen = Counter(_contents(connection, table, name) if is_stored else ())
         usual = Content.NUMBER if _DECLARED_NUMBER.search(declared) else Content.OTHER
-        yield Column(table, name, max(seen, key=seen.__getitem__, default=usual), bool(is_key), is_stored)
+        yield Column(
+            table, name, max(seen, key=seen.__getitem__, default=usual), bool(is_key), is_stored
+        )
 
 
 def _contents(connection: sqlite3.Connection, table: str, column: str) -> Iterator[Content]:

@@ -18,7 +18,9 @@ def outermost(mentions: Sequence[Mention]) -> list[Mention]:
         mention
         for mention in mentions
         if not any(
-            start < mention.end and mention.start < end and end - start >= mention.end - mention.start
+            start < mention.end
+            and mention.start < end
+            and end - start >= mention.end - mention.start
             for start, end in stretches - {(mention.start, mention.end)}
         )
     ]
