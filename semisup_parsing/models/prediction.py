@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from semisup_parsing.data.examples import Example
+from semisup_parsing.languages.executor import ExecutorError
 from semisup_parsing.languages.language import Program
 
 
@@ -38,14 +39,23 @@ class Prediction:
     @classmethod
     def of(cls, example: Example, beam: Sequence[Candidate]) -> Prediction:
         text = example.record.utterance
-        runnable = [each for each in beam if each.program.language.runs(each.program)]
-        if not runnable:
+        hypotheses: list[Hypothesis] = []
+        result = None
+        for program, score, _ in beam:
+            executor = program.language.executor
+            try:
+                outcome = executor and executor.outcome(program)
+            except ExecutorError as error:
+                if hypotheses:
+                    continue
+                return cls(text, error=str(error))  # a worse program is no answer in its place
+            if not outcome or outcome.runs:
+                result = result if hypotheses else outcome and deepcopy(outcome.result)
+                hypotheses.append(Hypothesis(program.text, score))
+        if not hypotheses:
             problem = "no program in the beam runs" if beam else "no program was found"
             return cls(text, error=problem if example.utterance else example.error)
-        hypotheses = [Hypothesis(each.program.text, each.score) for each in runnable]
-        best = runnable[0].program
-        executor = best.language.executor
-        return cls(text, hypotheses, result=executor and deepcopy(executor.outcome(best).result))
+        return cls(text, hypotheses, result=result)
 
     @property
     def program(self) -> str | None:

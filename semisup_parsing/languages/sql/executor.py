@@ -2,16 +2,17 @@
 
 import sqlite3
 from collections import Counter
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from copy import copy
 from functools import cached_property
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from semisup_parsing.downloads import RemoteFile
-from semisup_parsing.errors import InputError
-from semisup_parsing.languages.executor import Executor
+from semisup_parsing.languages.executor import Executor, ExecutorError, Outcome
 from semisup_parsing.languages.language import Program
+from semisup_parsing.languages.sql.database import Database
+from semisup_parsing.languages.sql.double_quotes import Schema
 from semisup_parsing.languages.sql.names import token_of_name
 from semisup_parsing.languages.sql.syntax import is_ordered
 
@@ -25,15 +26,6 @@ _GEOGRAPHY = RemoteFile(
     "98955372123cd9a8e761b00c2c67fbf221f1b8699927add538b53154c702dd3c",
 )
 
-_ALLOWED = {
-    sqlite3.SQLITE_SELECT,
-    sqlite3.SQLITE_READ,
-    sqlite3.SQLITE_FUNCTION,
-    sqlite3.SQLITE_RECURSIVE,
-}
-_STEPS_BETWEEN_CHECKS = 1_000
-_LONGEST_VALUE = 1_000_000
-
 
 @Executor.register("sqlite")
 class SqliteExecutor(Executor):
@@ -43,42 +35,66 @@ class SqliteExecutor(Executor):
     """
 
     def __init__(self, database: str, max_steps: int = 5_000_000, max_rows: int = 10_000) -> None:
-        self._database, self._max_steps, self._max_rows = database, max_steps, max_rows
+        self._source, self._max_steps, self._max_rows = database, max_steps, max_rows
+        self._expected: frozenset[tuple[str, str]] = frozenset()
+
+    @property
+    def path(self) -> Path:
+        """The database's file."""
+        return self._database.path.resolve()
 
     @cached_property
-    def _connection(self) -> sqlite3.Connection:
-        path = _GEOGRAPHY.path() if self._database == "geography" else Path(self._database)
-        try:
-            address = f"{path.resolve().as_uri()}?mode=ro"
-            connection = sqlite3.connect(address, uri=True, check_same_thread=False)
-            connection.execute("SELECT 1 FROM sqlite_master")
-        except sqlite3.Error as error:
-            raise InputError(f"{path}: {error}; set `model.language.database`") from None
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_VALUE)
-        connection.set_authorizer(
-            lambda action, *_: sqlite3.SQLITE_OK if action in _ALLOWED else sqlite3.SQLITE_DENY
-        )
-        return connection
+    def _database(self) -> Database:
+        return Database(_GEOGRAPHY.path() if self._source == "geography" else Path(self._source))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in super().__getstate__().items() if key != "_database"}
+
+    def expecting(self, schemas: Iterable[Schema]) -> Self:
+        """A copy, for which a query that fails for want of a name of theirs is not at fault."""
+        executor = copy(self)
+        executor._expected = frozenset(pair for each in schemas for pair in _columns(each))
+        return executor
 
     def schema(self) -> dict[str, list[str]]:
-        """The columns of each table and view."""
-        listing = "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')"
-        schema = {}
-        for (table,) in self._connection.execute(listing).fetchall():
-            cursor = self._connection.execute(f"SELECT * FROM {token_of_name(table)} LIMIT 0")
-            schema[table] = [column[0] for column in cursor.description]
-        return schema
+        """The columns of each table and view that can be read."""
+        with self._lock:
+            return self._current().schema()
+
+    def _current(self) -> Database:
+        if self._database.refresh():
+            self._cache.clear()
+        return self._database
+
+    def outcome(self, program: Program) -> Outcome:
+        with self._lock:
+            database = self._current()
+            is_new = program.text not in self._cache
+            outcome = super().outcome(program)
+            if is_new and not database.was_repeatable:
+                self._cache.pop(program.text, None)
+            return outcome
 
     def run(self, program: Program) -> list[list[Any]]:
-        connection, steps = self._connection, count(step=_STEPS_BETWEEN_CHECKS)
-        connection.set_progress_handler(
-            lambda: next(steps) > self._max_steps, _STEPS_BETWEEN_CHECKS
-        )
-        with closing(connection.execute(program.text)) as cursor:
-            rows = cursor.fetchmany(self._max_rows + 1)
-        if len(rows) > self._max_rows:
-            raise sqlite3.DataError(f"the result has more than {self._max_rows:,} rows")
+        with self._lock:
+            try:
+                rows = self._current().rows(program.text, self._max_steps, self._max_rows)
+            except sqlite3.OperationalError:
+                self._refuse_lost_names(program)
+                raise
         return [[each.hex() if isinstance(each, bytes) else each for each in row] for row in rows]
+
+    def _refuse_lost_names(self, program: Program) -> None:
+        schema = self._database.schema()
+        if not (lost := self._expected.difference(_columns(schema))):
+            return
+        names, tables = set(program.tree.leaves()), set(map(token_of_name, schema))
+        for table, column in sorted(lost):
+            if table in names and (table not in tables or column in names):
+                name = f"column: {table}.{column}" if table in tables else f"table: {table}"
+                raise ExecutorError(
+                    f"{self.path}: no such {name}; the schema has changed since training"
+                ) from None
 
     def agree(self, predicted: Program, gold: Program) -> bool:
         """The order of the rows counts only if the gold query has an ORDER BY of its own."""
@@ -86,3 +102,8 @@ class SqliteExecutor(Executor):
         if not (first.runs and second.runs) or is_ordered(gold.tree):
             return super().agree(predicted, gold)
         return Counter(map(tuple, first.result)) == Counter(map(tuple, second.result))
+
+
+def _columns(schema: Schema) -> Iterator[tuple[str, str]]:
+    for table, columns in schema.items():
+        yield from ((token_of_name(table), token_of_name(column)) for column in columns)

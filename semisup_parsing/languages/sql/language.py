@@ -1,8 +1,10 @@
+import json
 import re
 from collections.abc import Iterable
 from typing import Optional
 
 import sqlglot
+from more_itertools import partition
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
@@ -11,10 +13,15 @@ from semisup_parsing.grammar import Grammar, Primitive, Tree, parse_asdl
 from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.sql import syntax
+from semisup_parsing.languages.sql.dialect import PlainSqlite, written
+from semisup_parsing.languages.sql.double_quotes import Schema, refuse_quoted_strings
 from semisup_parsing.languages.sql.executor import SqliteExecutor
+from semisup_parsing.languages.sql.lexemes import say_the_same
 from semisup_parsing.languages.sql.names import is_name, token_of_name
 
 _ROOT = "root = query"
+_SCHEMA = "schema "
+"""Opens the observation that holds the schema that the parser was trained on."""
 
 
 @Language.register("sql")
@@ -36,20 +43,23 @@ class Sql(Language):
         super().__init__(executor or (SqliteExecutor(database) if database else None))
 
     def parse(self, text: str) -> Tree:
-        try:
-            statements = list(filter(None, sqlglot.parse(text, read=syntax.DIALECT)))
-        except SqlglotError as error:
-            raise ProgramError(f"not valid SQL: {str(error).splitlines()[0]}") from None
-        if len(statements) != 1 or not isinstance(statements[0], exp.Select | exp.SetOperation):
-            raise ProgramError("a program is one query")
-        tree = syntax.to_tree(statements[0])
-        if _gist(self.unparse(tree)) != _gist(statements[0].sql(syntax.DIALECT, comments=False)):
-            raise ProgramError("the query has a construct that is not supported")
-        return tree
+        tree = syntax.to_tree(_query(text))
+        if not say_the_same(text, printed := self.unparse(tree)):
+            raise ProgramError(
+                f"the query has a construct that is not supported, and would become: {printed}"
+            )
+        # Spellings that print alike get one tree.
+        return tree if printed == text else self.parse(printed)
+
+    def program(self, text: str) -> Program:
+        program = super().program(text)
+        if '"' in text:
+            refuse_quoted_strings(_query(text), text, self._schema())
+        return program
 
     def unparse(self, tree: Tree) -> str:
         try:
-            return syntax.to_node(tree).sql(syntax.DIALECT, copy=False)
+            return written(syntax.to_node(tree), copy=False)
         except (SqlglotError, AttributeError, TypeError, ValueError) as error:
             raise ProgramError(f"the query cannot be written: {error}") from None
 
@@ -57,19 +67,33 @@ class Sql(Language):
         return parse_asdl(_asdl(syntax.rules(tree)), self.primitives)
 
     def observations(self, utterance: Utterance, program: Program) -> Iterable[str]:
-        return dict.fromkeys(syntax.rules(program.tree)).keys()
+        yield from dict.fromkeys(syntax.rules(program.tree))
+        if schema := self._schema():
+            yield _SCHEMA + json.dumps(schema)
 
     def adapt(self, observations: Iterable[str]) -> None:
-        self.asdl = _asdl(observations)
+        rules, schemas = partition(lambda each: each.startswith(_SCHEMA), observations)
+        self.asdl = _asdl(rules)
+        schema = self._schema()
+        names = [name for table, columns in schema.items() for name in (table, *columns)]
+        self.known_tokens = list(map(token_of_name, names))
         if isinstance(self.executor, SqliteExecutor):
-            schema = self.executor.schema()
-            names = [name for table, columns in schema.items() for name in (table, *columns)]
-            self.known_tokens = list(map(token_of_name, names))
+            trained_on = [json.loads(each.removeprefix(_SCHEMA)) for each in schemas]
+            self.executor = self.executor.expecting(trained_on)
+
+    def _schema(self) -> Schema:
+        return self.executor.schema() if isinstance(self.executor, SqliteExecutor) else {}
 
 
-def _gist(query: str) -> str:
-    """Without what a tree is allowed to lose."""
-    return re.sub(r'"| asc\b', "", query.lower())
+def _query(text: str) -> exp.Expr:
+    try:
+        parsed = sqlglot.parse(text, read=PlainSqlite)
+    except SqlglotError as error:
+        raise ProgramError(f"not valid SQL: {str(error).splitlines()[0]}") from None
+    match [each for each in parsed if each and not isinstance(each, exp.Semicolon)]:
+        case [exp.Select() | exp.SetOperation() as query]:
+            return query
+    raise ProgramError("a program is one query")
 
 
 def _asdl(rules: Iterable[str]) -> str:

@@ -15,9 +15,8 @@ from sqlglot import exp
 
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Child, Tree
+from semisup_parsing.languages.sql.dialect import KEYWORDS, type_named, written
 from semisup_parsing.languages.sql.names import name_of_token, token_of_name
-
-DIALECT = "sqlite"
 
 _LEAF_RULES = {
     "String": "String(string text)",
@@ -36,7 +35,7 @@ def to_tree(node: Any) -> Child:
     if isinstance(node, exp.Literal):
         return Tree("String" if node.is_string else "Number", (node.name,))
     if isinstance(node, exp.DataType):
-        return Tree("Type", (node.sql(DIALECT),))
+        return Tree("Type", (written(node),))
     if isinstance(node, str | int):
         return Tree("Setting", (json.dumps(node),))
     if not isinstance(node, exp.Expression):
@@ -44,6 +43,8 @@ def to_tree(node: Any) -> Child:
 
     kind = type(node).__name__
     arguments = {short: node.args[key] for short, key in _keys(kind).items() if node.args.get(key)}
+    if isinstance(node, exp.Anonymous):
+        arguments["this"] = node.name.upper()
     if isinstance(node, exp.SetOperation):
         arguments["distinct"] = bool(node.args.get("distinct"))  # left out, it would mean true
     if isinstance(node, exp.Select) and len(arguments) > 1 and "expressions" in arguments:
@@ -57,13 +58,14 @@ def to_node(tree: Child) -> Any:
     if isinstance(tree, list):
         return [to_node(each) for each in tree]
     if isinstance(tree, str):
-        return exp.Identifier(this=name_of_token(tree), quoted=tree.startswith('"'))
+        is_quoted = tree.startswith('"') or tree.upper() in KEYWORDS
+        return exp.Identifier(this=name_of_token(tree), quoted=is_quoted)
     kind, *keys = tree.constructor.split("_")
     match kind, tree.children:
         case ("String" | "Number", (text,)) if not keys:
             return exp.Literal(this=text, is_string=kind == "String")
         case "Type", (text,):
-            return exp.DataType.build(text, DIALECT)
+            return type_named(text)
         case "Setting", (text,):
             return json.loads(text)
     arguments = dict(zip(keys, tree.children, strict=True))
