@@ -1,13 +1,14 @@
 import argparse
 import json
-import os
 from pathlib import Path
 from typing import Any
 
+import torch
 from allennlp.commands import Subcommand
 from allennlp.common import Params
 from filelock import FileLock, Timeout
 
+from semisup_parsing import hardware
 from semisup_parsing.commands.base import Command
 from semisup_parsing.errors import InputError
 from semisup_parsing.sweep.grid import KEYS, plan
@@ -35,7 +36,9 @@ class Sweep(Command):
         )
         parser.add_argument("-o", "--overrides", default="", help="JSON overrides for every cell")
         parser.add_argument("--test", help="the test data, if not the config's test_data_path")
-        parser.add_argument("--jobs", type=int, help="runs at once; by default, one for each core")
+        parser.add_argument(
+            "--jobs", type=int, help="runs at once; by default, enough to fill the cores"
+        )
 
     def run(self, arguments: argparse.Namespace) -> None:
         config = Params.from_file(arguments.config, arguments.overrides).as_dict(quiet=True)
@@ -48,13 +51,13 @@ class Sweep(Command):
             axes[key] = list(map(_value, values))
         cells = plan(config, axes)
 
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        jobs = max(arguments.jobs or cores or 1, 1)
+        threads = torch.get_num_threads() if hardware.threads_are_given() else 1
+        jobs = max(arguments.jobs or hardware.cores() // threads, 1)
         folder = arguments.out.resolve()
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with FileLock(folder / "lock", timeout=0):
-                failures = Runner(folder, jobs, cores or 1, arguments.include_package).run(cells)
+                failures = Runner(folder, jobs, arguments.include_package).run(cells)
         except Timeout:
             raise InputError(f"another sweep is running in {folder}") from None
         if failures:

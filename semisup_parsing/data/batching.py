@@ -1,11 +1,14 @@
 """Seeded draws and batches."""
 
 import random
-from collections.abc import Callable, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 
+import regex
 import torch.distributed
 from allennlp.common.util import is_distributed
-from more_itertools import chunked
+from more_itertools import chunked, partition
 
 from semisup_parsing.errors import InputError
 
@@ -24,13 +27,32 @@ def subset[T](items: Sequence[T], size: int | None, seed: int, setting: str) -> 
     return [items[index] for index in sorted(random.Random(seed).sample(range(len(items)), size))]
 
 
-def split_off[T](items: Sequence[T], share: float, seed: int) -> tuple[list[T], list[T]]:
-    """The rest, and a seeded `share` of the items."""
-    count = max(round(share * len(items)), 1)
-    if not (share > 0 and count < len(items)):
-        raise InputError(f"`held_out` is {share}, but it must be a share that leaves some labels")
+def wording(utterance: str) -> str:
+    """The same for utterances that differ only in case, spacing or final punctuation."""
+    letters = "".join(unicodedata.normalize("NFKC", utterance).casefold().split())
+    return regex.sub(r"(?r)\p{Terminal_Punctuation}+$", "", letters)
+
+
+def split_off[T](
+    items: Sequence[T], share: float, seed: int, key: Callable[[T], Hashable]
+) -> tuple[list[T], list[T]]:
+    """The rest, and a seeded `share` of the items. Those with one `key` stay together."""
+    room = max(round(share * len(items)), 1)
     shuffled = draw(items, len(items), random.Random(f"{seed} held out"))
-    return shuffled[count:], shuffled[:count]
+    sizes = Counter(map(key, shuffled))
+    if not (share > 0 and room < len(items) and len(sizes) > 1):
+        raise InputError(
+            f"`held_out` is {share}, but it must be a share that leaves some labels, "
+            f"of {len(sizes):,} distinct utterance(s)"
+        )
+    room = max(room, min(sizes.values()))
+    held = set()
+    for group, size in sizes.items():
+        if size <= room:
+            held.add(group)
+            room -= size
+    rest, part = partition(lambda item: key(item) in held, shuffled)
+    return list(rest), list(part)
 
 
 def draw[T](items: Sequence[T], count: int, rng: random.Random) -> list[T]:

@@ -1,31 +1,40 @@
 """The training data: labelled pairs, unlabelled utterances and programs without utterances."""
 
+import json
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any, Optional
 
 import torch
+from allennlp.common import Params
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 from more_itertools import chunked
 from torch.distributed import get_rank, get_world_size
 
+from semisup_parsing.data import lexicon, provenance
 from semisup_parsing.data.batching import (
     batches_of_similar_size,
     draw,
     own_share,
     split_off,
     subset,
+    wording,
 )
-from semisup_parsing.data.built_in import for_domain
 from semisup_parsing.data.examples import Example, usable
+from semisup_parsing.data.provenance import ChangedDataError, Provenance
 from semisup_parsing.data.readers import ExampleReader, ProgramReader, UtteranceReader
 from semisup_parsing.data.records import Record
+from semisup_parsing.data.sources import Config, digest, sources_of, training_paths
 from semisup_parsing.errors import InputError
 
-_SOURCES = ("labelled", "unlabelled", "programs")
 _REMEDY = "set `data_loader.skip_bad_lines` to true"
+
+
+def wording_of(example: Example) -> str:
+    return wording(example.record.utterance or "")
 
 
 @DataLoader.register("semi_supervised")
@@ -36,6 +45,9 @@ class SemiSupervisedLoader(DataLoader):
     draw, by `seed`. The programs of the records that are not drawn are never read.
     `held_out` is a share of the labelled ones to set aside as the dev set. With `learn_held_out`, a
     final stage learns from those too. `domain` takes the place of `{domain}` in the paths.
+
+    AllenNLP supplies `serialization_dir`. It builds the loader before it replaces that folder's
+    vocabulary, so this is where a recovery on other data is refused.
 
     Iterating gives the labelled batches, so AllenNLP's own trainer can use this loader too.
     """
@@ -53,26 +65,29 @@ class SemiSupervisedLoader(DataLoader):
         held_out: float = 0.0,
         domain: Optional[str] = None,
         learn_held_out: bool = False,
+        serialization_dir: Optional[str] = None,
     ) -> None:
-        paths = dict(data_path) if hasattr(data_path, "keys") else {"labelled": data_path}
-        if not paths.get("labelled") or paths.keys() - set(_SOURCES):
-            raise InputError(
-                "`train_data_path` needs `labelled`; it may have `unlabelled` and `programs`"
-            )
+        paths = training_paths(data_path, domain)
         if not isinstance(reader, ExampleReader):
             raise InputError("the semi_supervised loader needs the `pairs` dataset reader")
-        paths = {source: for_domain(path, domain) for source, path in paths.items() if path}
         self.seed = seed
         self.batch_size = batch_size
         self.unlabelled_batch_size = unlabelled_batch_size
         self._language = reader.language
         self._epochs = 0
+        run = Path(serialization_dir) if serialization_dir else None
+        config = json.loads((run / "config.json").read_text("utf-8")) if run else {}
+        sources = sources_of(config) if run else {}
+        pretrained = config.get("trainer", {}).get("pretrained")
+        earlier_runs = [Path(folder) for folder in (run, pretrained) if folder]
+        together = all(map(provenance.keeps_copies_together, earlier_runs))
 
         records = subset(list(reader.records(paths["labelled"])), labelled, seed, "labelled")
         self.labelled = list(usable(reader.examples(records), skip_bad_lines, _REMEDY))
         self.held_out: list[Example] = []
         if held_out:
-            self.labelled, self.held_out = split_off(self.labelled, held_out, seed)
+            key = wording_of if together else id
+            self.labelled, self.held_out = split_off(self.labelled, held_out, seed, key)
         self.learnt_last = self.held_out if learn_held_out else []
         if not self.labelled:
             raise InputError(f"{paths['labelled']} has no usable record")
@@ -89,6 +104,44 @@ class SemiSupervisedLoader(DataLoader):
         if path := paths.get("programs"):
             reader = ProgramReader(reader.language, reader.columns)
             self.programs = list(reader.examples(reader.records(path)))
+
+        drawn = chain([seed], map(Example.to_json, self.labelled), self.unlabelled)
+        self.provenance = Provenance(sources, digest(drawn), together)
+        if run and provenance.has_stages(run):
+            self.require_data_of(run)
+            if not Provenance.of_run(run):
+                self._require_words_of(run, config)
+
+    def require_data_of(self, run: Path) -> None:
+        """Refuses a run whose stages were trained or judged on other data."""
+        if earlier := Provenance.of_run(run):
+            earlier.require(self.provenance.sources, run)
+            same_draw = earlier.draw == self.provenance.draw
+        else:
+            same_draw = provenance.fingerprints_match(run, self.seed, self.labelled)
+        if not same_draw:
+            path = self.provenance.sources["labelled"].path
+            raise InputError(
+                f"{run} was trained with other data or another seed than this run draws from {path}"
+            )
+
+    def _require_words_of(self, run: Path, config: Config) -> None:
+        """Without a provenance, the vocabulary is the only trace of the rest of the data."""
+        if config.get("datasets_for_vocab_creation") != ["train"]:
+            return
+        settings = Params(config.get("vocabulary", {}))
+        now = Vocabulary.from_params(settings, instances=self.iter_instances())
+        before, sources = provenance.vocabulary_of(run), self.provenance.sources
+        counted_in = {lexicon.WORDS: "unlabelled", lexicon.PROGRAM_TOKENS: "programs"}
+        for namespace, role in counted_in.items():
+            if lexicon.tokens_in(now, namespace) != lexicon.tokens_in(before, namespace):
+                suspects = [sources[each].path for each in ("labelled", role) if each in sources]
+                raise ChangedDataError(" or ".join(suspects), run)
+
+    def count_copies(self, examples: Iterable[Example]) -> int:
+        """How many of `examples` repeat the utterance of a pair that is trained on."""
+        trained_on = set(map(wording_of, self.labelled))
+        return sum(wording_of(example) in trained_on for example in examples)
 
     def example_of(self, utterance: str) -> Example:
         return Example.of(Record("unlabelled", utterance), self._language)

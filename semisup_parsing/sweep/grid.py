@@ -11,10 +11,9 @@ from typing import Any
 from allennlp.common.params import with_overrides
 
 from semisup_parsing.data.built_in import BuiltInSet, for_domain
+from semisup_parsing.data.sources import Config
 from semisup_parsing.errors import InputError
 from semisup_parsing.objectives.objective import Objective
-
-type Config = dict[str, Any]
 
 KEYS = {
     "objective": "trainer.objective",

@@ -1,9 +1,11 @@
 """`results.jsonl`: one line for each finished cell."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from semisup_parsing.data.provenance import Provenance
 from semisup_parsing.data.records import numbered_lines
 from semisup_parsing.errors import InputError
 from semisup_parsing.files import replacing
@@ -25,7 +27,9 @@ def read_results(folder: Path) -> list[Row]:
 
 
 def append_result(folder: Path, cell: Run) -> Row:
-    metrics = json.loads((folder / "runs" / cell.name / "metrics.json").read_text("utf-8"))
+    run = folder / "runs" / cell.name
+    metrics = json.loads((run / "metrics.json").read_text("utf-8"))
+    provenance = Provenance.of_run(run)
     loader = cell.config["data_loader"]
     row = {
         "objective": objective_name(cell.config),
@@ -41,6 +45,8 @@ def append_result(folder: Path, cell: Run) -> Row:
             if key not in KEYS.values() or isinstance(value, dict)
         },
         "run": f"runs/{cell.name}",
+        "data": asdict(provenance)["sources"] if provenance else {},
+        "config": cell.config,
     }
     lines = [json.dumps(each) + "\n" for each in [*read_results(folder), row]]
     with replacing(folder / RESULTS) as temporary:

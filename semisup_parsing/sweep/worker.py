@@ -15,7 +15,9 @@ from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
 
 import semisup_parsing.plugin  # noqa: F401
-from semisup_parsing.sweep.grid import Config
+from semisup_parsing.data.provenance import has_stages
+from semisup_parsing.data.sources import Config
+from semisup_parsing.hardware import threads_are_given
 
 FINISHED = "finished"
 """The file that a run's folder gets once everything else in it is complete."""
@@ -30,14 +32,16 @@ def train(config: Config, folder: Path, threads: int, packages: Sequence[str]) -
     with open(log_of(folder), "ab") as log:
         os.dup2(log.fileno(), sys.stdout.fileno())
         os.dup2(log.fileno(), sys.stderr.fileno())
-    torch.set_num_threads(threads)
+    if not threads_are_given():
+        torch.set_num_threads(min(threads, torch.get_num_threads()))
     import_plugins()
     for package in packages:
         import_module_and_submodules(package)
 
-    recover = (folder / "stages").is_dir()
+    recover = has_stages(folder)
     if recover:
         # AllenNLP rewrites this on recovery, and a kill just then would have left it torn.
+        # The run may also go on with another GPU.
         Params(config).duplicate().to_file(folder / "config.json")
     else:
         shutil.rmtree(folder, ignore_errors=True)

@@ -3,6 +3,7 @@ What the trainer keeps in a run's folder:
 
     stages/NAME.th             a finished stage: its best weights and its progress
     stages/NAME.checkpoint.th  the stage under way, as of its last finished epoch
+    provenance.json            digests of the data, which recovery is held to
     history.json               the metrics of every epoch, by stage
     log/                       the same, for TensorBoard
 """

@@ -1,5 +1,3 @@
-import hashlib
-import json
 import logging
 from dataclasses import asdict
 from pathlib import Path
@@ -8,12 +6,15 @@ from typing import Any, Optional
 from allennlp.data import DataLoader
 from allennlp.models import Model
 from allennlp.training import Trainer
+from torch.optim.optimizer import register_optimizer_step_post_hook
 
-from semisup_parsing.data import lexicon
+from semisup_parsing.data import lexicon, provenance
 from semisup_parsing.data.loader import SemiSupervisedLoader
 from semisup_parsing.errors import InputError
+from semisup_parsing.hardware import fitting_threads, working_device
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
+from semisup_parsing.training import processes
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Schedule
 from semisup_parsing.training.stage_loop import StageLoop
@@ -47,6 +48,8 @@ class SemiSupervisedTrainer(Trainer):
         local_rank: int = 0,
         world_size: int = 1,
     ) -> None:
+        if not distributed:  # whose processes have already joined over their devices
+            cuda_device = working_device(cuda_device)
         super().__init__(serialization_dir, cuda_device, distributed, local_rank, world_size)
         if not isinstance(model, SemiSupervisedParser):
             raise InputError("the semi_supervised trainer needs the `semi_supervised_parser` model")
@@ -67,14 +70,21 @@ class SemiSupervisedTrainer(Trainer):
         self._stages = list(plan_stages(model, objective, data_loader, self._dev or ()))
         self._folder = RunFolder(Path(serialization_dir), writes=self._primary)
         self._pretrained = RunFolder(Path(pretrained)) if pretrained else None
-        self._fingerprint = _fingerprint(model, data_loader)
         self._loop: StageLoop | None = None
         self._has_parser = False
 
     def train(self) -> dict[str, Any]:
+        if self._primary:
+            self._data.provenance.save(self._folder.path)
+        with fitting_threads() as fit, register_optimizer_step_post_hook(lambda *_: fit()):
+            return self._train()
+
+    def _train(self) -> dict[str, Any]:
+        dev = (example for batch in self._dev for example in batch["examples"])
         metrics: dict[str, Any] = {
             "labelled": len(self._data.labelled) + len(self._data.held_out),
             "unlabelled": len(self._data.unlabelled),
+            "validation_copies": sum(processes.gathered(self._data.count_copies(dev))),
             "seconds": 0.0,
         }
         try:
@@ -100,28 +110,29 @@ class SemiSupervisedTrainer(Trainer):
         if not result and self._pretrained and stage.can_be_taken_over:
             result = self._take_over(stage, self._pretrained)
         if result:
-            if result["fingerprint"] != self._fingerprint:
-                raise InputError(
-                    f"the saved {stage.name} stage was trained with other data, another seed or "
-                    "another vocabulary than this run's"
-                )
             stage.trained.load_state_dict(result["weights"])
         else:
             schedule = self._schedules.get(stage.name, Schedule())
             self._loop = StageLoop(stage, schedule, self._dev, self._folder, self._data.seed)
             progress = asdict(self._loop.run())
             self._loop = None
-            weights = stage.trained.state_dict()
-            result = {"weights": weights, "progress": progress, "fingerprint": self._fingerprint}
+            result = {"weights": stage.trained.state_dict(), "progress": progress}
         self._folder.save_finished_stage(stage.name, result)
         self._folder.record_history(stage.name, result["progress"]["history"])
         self._has_parser |= stage.judged is self.model.parser
         return result["progress"]
 
-    @staticmethod
-    def _take_over(stage: Stage, earlier: RunFolder) -> dict[str, Any] | None:
-        if not (earlier.path / "stages").is_dir():
-            raise InputError(f"`pretrained` is {earlier.path}, which is not the folder of a run")
+    def _require_fit(self, pretrained: Path) -> None:
+        if not provenance.has_stages(pretrained):
+            raise InputError(f"`pretrained` is {pretrained}, which is not the folder of a run")
+        self._data.require_data_of(pretrained)
+        theirs, ours = provenance.vocabulary_of(pretrained), self.model.vocab
+        for namespace in provenance.NAMESPACES:
+            if lexicon.tokens_in(theirs, namespace) != lexicon.tokens_in(ours, namespace):
+                raise InputError(f"{pretrained} was trained with another vocabulary of {namespace}")
+
+    def _take_over(self, stage: Stage, earlier: RunFolder) -> dict[str, Any] | None:
+        self._require_fit(earlier.path)
         result = earlier.finished_stage(stage.name)
         logger.info("%s: %s %s", stage.name, "taken from" if result else "not in", earlier.path)
         return result
@@ -137,11 +148,3 @@ class SemiSupervisedTrainer(Trainer):
             return None
         self._folder.save(_WEIGHTS, self.model.state_dict())
         return str((self._folder.path / _WEIGHTS).resolve())
-
-
-def _fingerprint(model: Model, data: SemiSupervisedLoader) -> str:
-    """Differs between two runs whose weights must not be mixed."""
-    namespaces = (lexicon.WORDS, lexicon.PROGRAM_TOKENS, lexicon.PRIMITIVES, lexicon.GRAMMAR)
-    vocabulary = [lexicon.tokens_in(model.vocab, namespace) for namespace in namespaces]
-    labelled = [example.to_json() for example in data.labelled]
-    return hashlib.sha256(json.dumps([data.seed, vocabulary, labelled]).encode()).hexdigest()
