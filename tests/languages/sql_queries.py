@@ -64,7 +64,8 @@ _RULES = {
     ),
     "query": (
         """SELECT <e> FROM t;select distinct <e> AS 'x y', <e> z from t -- why;
-        SELECT ALL b FROM t WHERE <e>;SELECT b FROM t ORDER BY coalesce(<e>, NULL) <order>, qualify <limit>;
+        SELECT ALL b FROM t WHERE <e>;
+        SELECT b FROM t ORDER BY coalesce(<e>, NULL) <order>, qualify <limit>;
         SELECT <aggregate>(<e>), <aggregate>(DISTINCT <e>) FROM t GROUP BY a > 0 HAVING <e>;
         SELECT <aggregate>(<e>) FILTER (WHERE <e>), group_concat(c, '-' ORDER BY b <order>) FROM t;
         SELECT <aggregate>(<e>) OVER (PARTITION BY a > 0 ORDER BY b <order> <frame>) FROM t;

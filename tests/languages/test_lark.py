@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from semisup_parsing.data.readers import PairReader
 from semisup_parsing.errors import GrammarError, ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
-from semisup_parsing.languages.lark import LarkLanguage
+from semisup_parsing.languages.lark import LarkLanguage, size
 from semisup_parsing.languages.tokens import split_value
+from semisup_parsing.nn.output import MAX_PRIMITIVE_TYPES
 from tests.grammar.trees import random_tree
 from tests.helpers import FIXTURES, adapted, needs_data
 
@@ -39,6 +40,9 @@ GRAMMARS = {
     "a cycle": ("start: a\na: b | INT\nb: a" + COMMON, ["1"]),
     "units": ('start: (INT "px")+' + COMMON, ["10px 2px"]),
     "no spaces": ('start: /[a-z]/+ ("-" /[0-9]+/)?', ["abc-12", "a"]),
+    "ignored commas": ('start: NAME NAME "!"?\nNAME: /[a-z]+/\n%ignore ","', ["red,blue", "a,b!"]),
+    "ignored lines": ("start: /[a-z]+/+\n%ignore /#.*/\n%ignore /\\n+/", ["a\nbc"]),
+    "a flag": ('start: "get" NAME\nNAME: /(?i)[a-z]+/\n%ignore " "', ["get Bob"]),
     "strings": (
         "start: (ESCAPED_STRING | /'(''|[^'])*'/ | \"#\" /[a-z ]+/ \";\")+" + COMMON,
         [r'"a \"b\" \\" "\n" ""', "'it''s' #two words;"],
@@ -106,6 +110,23 @@ def test_a_value_or_an_empty_list_takes_one_action():
     tree = adapted(language, ["(f 2)"]).specialised(language.parse("(f 1 a (g))"))
     assert len(tree_to_actions(language.grammar, tree)) == 1 + 4 + 3  # f is now a keyword
     assert language.parse(language.unparse(tree)) == language.parse("(f 1 a (g))")
+
+
+@pytest.mark.parametrize(
+    ("grammar", "text"),
+    [
+        ('start: NUMBER "px"\nNUMBER: /[0-9]+(?=px)/', "12px"),
+        ('start: "set" /[0-9]+(?=(px|[)]))/ "px" "!"\n%ignore " "', "set 12px !"),
+        ('start: /[0-9]+(?= px)/ "px"\n%ignore " "', "12 px"),
+        ('start: "pay" "$" /(?<=\\$)[0-9]+/\n%ignore " "', "pay $5"),
+        ('start: /.+?(?=;)/ ";"', "a b;"),
+        ("start: /(a|b)+/ /([0-9])x\\1/", "ab1x1"),
+        ("start: /(?P<n>a)+/ /(?P<n>b)+/", "aab"),
+    ],
+)
+def test_a_pattern_may_look_around_it_and_refer_to_its_groups(grammar, text):
+    lark.Lark(grammar).parse(text)
+    assert through_actions(adapted(LarkLanguage(grammar), [text]), text) == text
 
 
 def test_spaces_and_case_follow_the_labelled_programs_and_do_not_count():
@@ -186,3 +207,43 @@ def test_every_atis_form_comes_back_from_its_actions():
     forms = [record.program for record in PairReader(language).records("atis:dev")]
     adapted(language, forms)
     assert [through_actions(language, form) for form in forms] == forms
+
+
+@pytest.mark.parametrize(
+    "grammar",
+    [
+        'start: "go" ' + " ".join(f'"{letter}"?' for letter in "abcdefghijklmnopqrstuv"),
+        'start: ("a" | "b" | "c")~30',
+        "start: (" + " ".join(f'["{letter}"]' for letter in "abcdefghijklmnopqrstuv") + ' "z")+',
+        'start: t{"a"}\nt{x}: x | t{u{x}}\nu{x}: x x',
+    ],
+)
+def test_a_grammar_with_too_many_alternatives_is_refused_before_it_is_expanded(grammar):
+    with pytest.raises(GrammarError, match="more than 2,000 alternatives"):
+        LarkLanguage(grammar)
+
+
+@pytest.mark.parametrize("name", GRAMMARS)
+def test_alternatives_are_counted_as_lark_expands_them(name, monkeypatch):
+    grammar = GRAMMARS[name][0]
+    count = len(lark.Lark(grammar).rules)
+    monkeypatch.setattr(size, "MAX_ALTERNATIVES", count)
+    LarkLanguage(grammar)
+    monkeypatch.setattr(size, "MAX_ALTERNATIVES", count - 1)
+    with pytest.raises(GrammarError, match="alternatives"):
+        LarkLanguage(grammar)
+
+
+def test_a_grammar_has_no_more_patterns_than_the_decoder_takes():
+    def grammar(count):
+        return "start: " + " | ".join(f"/k{number}x[0-9]+/" for number in range(count))
+
+    assert len(LarkLanguage(grammar(62)).grammar.primitives) == MAX_PRIMITIVE_TYPES
+    with pytest.raises(GrammarError, match="has 63 patterns.*the limit is 62"):
+        LarkLanguage(grammar(63))
+
+
+def test_an_ignored_separator_does_not_count_in_accuracy():
+    grammar, texts = GRAMMARS["ignored commas"]
+    fitted = adapted(LarkLanguage(grammar), texts)
+    assert fitted.same(fitted.program("a,b!"), LarkLanguage(grammar).program("a,,b,!"))

@@ -1,4 +1,3 @@
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
@@ -14,11 +13,12 @@ from semisup_parsing.languages.lark.keywords import (
     is_keyword_observation,
     keyword_observations,
 )
-from semisup_parsing.languages.lark.layout import Layout, Lexeme
+from semisup_parsing.languages.lark.layout import Layout, Lexeme, separator
 from semisup_parsing.languages.lark.reader import Reader
 from semisup_parsing.languages.lark.rules import CompiledRules, Symbols
 from semisup_parsing.languages.lark.terminals import Value
 from semisup_parsing.languages.tokens import Token, is_name, token_of, tokenize_with_compounds
+from semisup_parsing.nn.output import MAX_PRIMITIVE_TYPES
 
 
 class _Parsed(NamedTuple):
@@ -52,10 +52,10 @@ class LarkLanguage(Language):
         self.primitives = {
             k: v for each in self._values.values() for k, v in each.primitives.items()
         }
+        self._check_number_of_patterns()
         self._check_that_rules_end([name for name in alternatives if not name.startswith("__")])
 
-        ignored = (patterns[name].to_regexp() for name in reader.lark.ignore_tokens)
-        self._space = " " * any(re.fullmatch(pattern, " ") for pattern in ignored)
+        self._space = separator([patterns[name] for name in reader.lark.ignore_tokens])
         self._layout, self._keywords = Layout(self._space), Keywords()
         builders = {
             rule: partial(self._build, rule.origin.name, symbols)
@@ -67,6 +67,16 @@ class LarkLanguage(Language):
 
     def __deepcopy__(self, memo: object) -> LarkLanguage:
         return self  # nothing changes it after `adapt`
+
+    def _check_number_of_patterns(self) -> None:
+        count = len(self.primitives)
+        limit = MAX_PRIMITIVE_TYPES - (len(self.grammar.primitives) - count)  # less those built in
+        if count > limit:
+            raise GrammarError(
+                f"the Lark grammar has {count} patterns, where one for strings counts once more "
+                f"for each kind of quote; the limit is {limit}. "
+                "Join some, or write them as rules of fixed texts"
+            )
 
     def _check_that_rules_end(self, rules: Iterable[str]) -> None:
         try:
@@ -99,7 +109,7 @@ class LarkLanguage(Language):
     def unparse(self, tree: Tree) -> str:
         lexemes: list[Lexeme] = []
         self._write(tree, lexemes)
-        text = self._layout.write(lexemes)
+        text = self._layout.write(lexemes, self._values)
         self._check(text)  # the lexer may read it otherwise, as when a name is a keyword
         return text
 
@@ -139,8 +149,11 @@ class LarkLanguage(Language):
         return self._space.join(tokens)
 
     def same(self, first: Program, second: Program) -> bool:
-        is_close = "".join(first.text.lower().split()) == "".join(second.text.lower().split())
+        is_close = self._squeezed(first.text) == self._squeezed(second.text)
         return is_close and first.tokens == second.tokens
+
+    def _squeezed(self, text: str) -> str:
+        return "".join(text.replace(self._space, "").lower().split())
 
     def observations(self, utterance: Utterance, program: Program) -> Iterator[str]:
         tokens = self._read(program.written).tokens

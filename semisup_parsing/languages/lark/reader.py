@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import regex
@@ -10,14 +11,16 @@ from lark import Lark, UnexpectedCharacters, UnexpectedInput
 from lark.common import ParserConf
 from lark.exceptions import LarkError
 from lark.grammar import Rule
+from lark.lexer import PatternRE, TerminalDef
+from lark.load_grammar import load_grammar
 from lark.parser_frontends import ParsingFrontend
 
 from semisup_parsing.errors import GrammarError, ProgramError
+from semisup_parsing.languages.lark.size import refuse_too_many_alternatives
 from semisup_parsing.languages.tokens import tokenize
 
 MAX_EARLEY_TOKENS = 300
 """Earley's time can grow with the cube of the length."""
-MAX_ALTERNATIVES = 2_000
 
 _UNSUPPORTED = {
     r"%declare\b": "`%declare` is not supported, since its terminals have no text to write",
@@ -33,20 +36,20 @@ class Reader:
 
     def __init__(self, grammar: str, start: str) -> None:
         _refuse_unsupported(grammar)
+        build = partial(Lark, start=start, keep_all_tokens=True, edit_terminals=_scope_flags)
         try:
-            self.lark = Lark(grammar, start=start, keep_all_tokens=True)
+            loaded, _ = load_grammar(grammar, "<string>", [], global_keep_all_tokens=True)
+            refuse_too_many_alternatives(loaded)
+            self.lark = build(loaded)
         except (LarkError, OSError, RecursionError, re.error, regex.error) as error:
             raise GrammarError(f"the Lark grammar cannot be read: {error}".strip()) from None
         if not self.lark.rules:
             raise GrammarError(f"the Lark grammar has no rule '{start}'")
-        if len(self.lark.rules) > MAX_ALTERNATIVES:
-            raise GrammarError(
-                f"the Lark grammar expands to {len(self.lark.rules):,} alternatives; the limit is "
-                f"{MAX_ALTERNATIVES:,}. Move some optional parts of its longest rule to another"
-            )
         self._start, self._lalr = start, None
-        with suppress(LarkError):
-            self._lalr = Lark(grammar, start=start, keep_all_tokens=True, parser="lalr")
+        # LALR's lexer joins the patterns into one, where their groups would be confused.
+        if not any(_uses_groups(each.pattern.to_regexp()) for each in self.lark.terminals):
+            with suppress(LarkError):
+                self._lalr = build(loaded, parser="lalr")
 
     def parser(self, callbacks: Mapping[Rule, Callable[..., Any]]) -> Callable[[str], Any]:
         """A rule's callback gets the results of its symbols. Bad text raises `ProgramError`."""
@@ -85,6 +88,19 @@ class Reader:
         settings = ParserConf(lark.rules, callbacks, [self._start])
         settings.parser_type = lark.options.parser
         return ParsingFrontend(lark.lexer_conf, settings, lark.options).parse
+
+
+def _scope_flags(terminal: TerminalDef) -> None:
+    """Writes `(?i)a` as `(?i:a)`, which may stand inside another pattern."""
+    pattern = terminal.pattern
+    if pattern.type == "re" and (opening := re.match(r"(\(\?[aimsux]+\))+", pattern.value)):
+        flags, rest = re.sub(r"\W", "", opening[0]), pattern.value[opening.end() :]
+        comment_end = "\n" * ("x" in flags)
+        terminal.pattern = PatternRE(f"(?{flags}:{rest}{comment_end})", pattern.flags, pattern.raw)
+
+
+def _uses_groups(pattern: str) -> bool:
+    return any(re.findall(r"(\\[1-9]|\(\?P|\(\?\()|\\.", pattern))
 
 
 def _refuse_unsupported(grammar: str) -> None:

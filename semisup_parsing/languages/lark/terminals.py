@@ -3,8 +3,20 @@
 import re
 from collections.abc import Callable
 
+import regex
+
 from semisup_parsing.grammar import Child, Primitive, Tree
 from semisup_parsing.languages.quoting import Quoting
+
+_CONTEXT = regex.compile(
+    r"""
+    (?(DEFINE) (?<atom> \\. | \[\^?\]?(?:\\.|[^]])*+\] )
+              (?<inside> (?&atom) | \((?&inside)*+\) | [^()] ) )
+    (?: \(\?<?=(?&inside)*+\) | \\B | \(\?!\$\) | (?&atom)(*SKIP)(*FAIL) )
+    """,
+    regex.VERBOSE | regex.DOTALL,
+)
+"""The parts of a pattern that ask for text beside the match, such as `(?=px)`."""
 
 
 class Value:
@@ -17,6 +29,8 @@ class Value:
         self.name = name
         self.type = f"terminal_{name}"
         self._pattern = re.compile(pattern)
+        alone = _CONTEXT.sub("(?:)", pattern)
+        self._alone = re.compile(alone) if alone != pattern else None
         self.primitives = {f"token_{name}": Primitive("", self.matches)}
         self.asdl = f"{self.type} = token_{name}"
 
@@ -30,8 +44,16 @@ class Value:
 
     def matches(self, text: str) -> bool:
         """As a lexer would: a lazy pattern takes no more than it must."""
-        match = self._pattern.match(text)
-        return match is not None and match.end() == len(text)
+        return bool(self._alone.fullmatch(text)) if self._alone else self.reads(text, 0, len(text))
+
+    def reads(self, text: str, start: int, end: int) -> bool:
+        """Whether a lexer takes just that stretch of `text`."""
+        match = self._pattern.match(text, start)
+        return match is not None and match.end() == end
+
+    @property
+    def needs_context(self) -> bool:
+        return bool(self._alone)
 
     def _ways_to_spell(self) -> list[Quoting | None]:
         if self.is_free_text:
