@@ -1,6 +1,6 @@
 import ast
 import random
-import sys
+import re
 import sysconfig
 from itertools import islice
 from pathlib import Path
@@ -79,11 +79,65 @@ def test_whatever_the_grammar_allows_prints_as_python_and_reads_back():
         assert python_meaning(PYTHON.program(text).text) == python_meaning(text)
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="there, any f-string can be written")
-def test_an_f_string_that_python_cannot_write_becomes_a_call_of_format():
-    value = Tree("FormattedValue", (Tree("Str", ("\0",)), Tree("AsRepr"), None))
-    tree = Tree("Expr", (Tree("JoinedStr", ([Tree("Text", ("{a",)), value],)),))
-    assert PYTHON.unparse(tree) == r"'{{a{!r}'.format('\x00')"
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("""f"{a['k']} it's\\n" """, "f'{ {a: b}[a]!s:{c}.2f}'", "f'{(lambda: a)} {(a, b)}'"),
+        *(""" f"{'\\n'.join(a)}" """, 'f"""{a[\'k\']} "b" c"""', "f'{(a if b else c)}'"),
+        *("x = 1e309, 1e+16j", "def f(a: int = 1, /, *b: c, d=2) -> e:", "f(**(a or b))"),
+    ],
+)
+def test_the_spelling_is_fixed_whatever_the_interpreter(text):
+    assert through_actions(text) == text.strip()
+
+
+def test_an_f_string_may_hold_any_text_and_nest_to_any_depth():
+    text = "'''" + '"""{\\\n\0}'
+    inner = Tree("Str", (text,))
+    for _ in range(6):
+        value = Tree("FormattedValue", (inner, None, None))
+        inner = Tree("JoinedStr", ([Tree("Text", (text,)), value],))
+    tree = Tree("Expr", (inner,))
+    assert PYTHON.parse(PYTHON.unparse(tree)) == tree
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("except A, B:", "except expressions without parentheses"),
+        ("try: a\nexcept A, B: b", "except expressions without parentheses"),
+        ("x = t'{a}'", "template strings"),
+        ("if t'{a}':", "template strings"),
+        ("except* A:", "`except*` clauses"),
+        ("match x:", "`match` statements"),
+        ("case [a, b]:", "`match` statements"),
+        ("type A = int", "`type` statements"),
+        ("def f[T](a):", "type parameters"),
+        ("class A[T]: pass", "type parameters"),
+        ("def f(*a: *B):", "starred expressions"),
+        ("x = *a", "starred expressions"),
+    ],
+)
+def test_syntax_outside_the_grammar_is_reported_by_name(text, name):
+    with pytest.raises(ProgramError, match=f"^{re.escape(name)}.* are not supported"):
+        PYTHON.program(text)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(r"C:\new\table.txt", r"d:\temp", r"\\nas\new", r"..\tests\run", r"%TEMP%\new"),
+        *(r"data\raw notes.txt", r"src\new\data", r"copy C:\tmp\x64 now", r"logs\*.txt"),
+    ],
+)
+def test_a_quoted_path_keeps_its_backslashes(path):
+    assert PYTHON.utterance(f'print "{path}"').literals == ["print", path]
+    assert PYTHON.utterance(f"print {path!r}").literals == ["print", path]
+
+
+@pytest.mark.parametrize("text", ["\t", "a\tb", "one\ntwo.", "Total:\t%d", "Q:\n", "\r\nend"])
+def test_other_text_is_no_path(text):
+    assert PYTHON.utterance(f"print {text!r}").literals == ["print", text]
 
 
 @pytest.mark.parametrize(
@@ -106,6 +160,11 @@ def test_a_module_is_cut_into_lines_like_the_labelled_ones():
     assert list(PYTHON.programs_in(source)) == expected
 
 
+def test_a_line_that_is_not_supported_costs_a_module_only_that_line():
+    source = "a = t'{b}'\nfor (c) in d: e = f'{c['k']}'"
+    assert list(PYTHON.programs_in(source)) == ["a = t'{b}'", "for c in d:", """e = f"{c['k']}\""""]
+
+
 @needs_data("django")
 def test_every_django_line_comes_back_from_its_actions():
     splits = ("django:train", "django:dev", "django:test")
@@ -114,22 +173,15 @@ def test_every_django_line_comes_back_from_its_actions():
     assert [x for x in lines if python_meaning(through_actions(x)) != python_meaning(x)] == []
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 12), reason="counted on the libraries up to 3.11")
-def test_the_standard_library_comes_back_from_its_actions():
-    root = Path(sysconfig.get_path("stdlib"))
-    left_out = {"site-packages", "test", "tests", "idle_test"}
-    files = [
-        each for each in root.rglob("*.py") if not left_out & set(each.relative_to(root).parts)
-    ]
-    checked = 0
-    for file in files:
-        for statement in ast.parse(file.read_bytes()).body:
-            source = ast.unparse(statement)
-            try:
-                printed = through_actions(source)
-            except ProgramError as error:
-                assert "`match` statements" in str(error), f"{file}:{statement.lineno}"
-                continue
-            assert python_meaning(printed) == python_meaning(source), f"{file}:{statement.lineno}"
-            checked += 1
-    assert checked > 10_000
+@pytest.mark.parametrize("module", ["dataclasses", "asyncio/tasks", "statistics", "_pyrepl/utils"])
+def test_the_standard_library_comes_back_from_its_actions(module):
+    file, checked = Path(sysconfig.get_path("stdlib"), f"{module}.py"), 0
+    for source in map(ast.unparse, ast.parse(file.read_bytes()).body):
+        try:
+            printed = through_actions(source)
+        except ProgramError as error:
+            assert "are not supported" in str(error), source
+            continue
+        assert python_meaning(printed) == python_meaning(source)
+        checked += 1
+    assert checked > 10

@@ -2,13 +2,12 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Tree
-from semisup_parsing.languages.python.from_ast import FromAst
+from semisup_parsing.languages.python.from_ast import FromAst, unsupported
+from semisup_parsing.languages.python.source import InvalidPython, parse_source
 
 _BODY = "\n pass"
 _IF, _TRY = "if _: pass\n", "try: pass\n"
@@ -35,29 +34,18 @@ _SCAFFOLDS = {
 }
 
 
-def parse_source(text: str) -> ast.Module:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # such as the one on '\d'
-            return ast.parse(text)
-    except SyntaxError as error:
-        raise ProgramError(f"not valid Python: {error.msg}") from None
-    except ValueError as error:
-        raise ProgramError(f"not valid Python: {error}") from None
-    except MemoryError:
-        raise ProgramError("the program is nested too deeply") from None
-
-
 def parse_fragment(text: str, convert: FromAst) -> Tree | None:
     """The tree of `text` if it is one header or decorator, and nothing more."""
     first_word = re.match(r"\w+|@|", text)[0]  # type: ignore[index]
+    if first_word in ("match", "case") and text.endswith(":"):
+        raise unsupported("Match")
     if first_word not in _SCAFFOLDS:
         return None
     before, after, find_body = _SCAFFOLDS[first_word]
     source = before + text + after
     try:
         statements: list[Any] = parse_source(source).body
-    except ProgramError:
+    except InvalidPython:
         return None
     node = statements[0]
     scaffold_line = source[: source.rindex(_BODY)].count("\n") + 2

@@ -6,19 +6,28 @@ from typing import Any
 
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import Child, Grammar, Tree
+from semisup_parsing.languages.python.literals import number_text
 
-_CONVERSIONS = {ord("s"): "AsStr", ord("r"): "AsRepr", ord("a"): "AsAscii"}
+CONVERSIONS = {ord("s"): "AsStr", ord("r"): "AsRepr", ord("a"): "AsAscii"}
 
 _UNSUPPORTED = {
     "Match": "`match` statements",
     "TryStar": "`except*` clauses",
     "TypeAlias": "`type` statements",
-    "TemplateStr": "template strings",
+    "type_params": "type parameters",
+    "is_lazy": "lazy imports",
+    "Starred": "starred expressions outside a call, a display or a target",
+    "Unpacking": "comprehensions that unpack",
 }
+"""What users call the nodes and fields that the grammar lacks."""
 _TARGETS: dict[type, dict[str, str]] = {
     ast.Store: {"Tuple": "TupleTarget", "List": "ListTarget", "Starred": "StarredTarget"},
     ast.Del: {"Tuple": "DeletedTuple", "List": "DeletedList"},
 }
+
+
+def unsupported(name: str) -> ProgramError:
+    return ProgramError(f"{_UNSUPPORTED.get(name, f'`{name}` nodes')} are not supported")
 
 
 class FromAst:
@@ -33,8 +42,8 @@ class FromAst:
         if not isinstance(node, ast.AST):
             return node
         name = type(node).__name__
-        if name in _UNSUPPORTED:
-            raise ProgramError(f"{_UNSUPPORTED[name]} are not supported")
+        if getattr(node, "is_lazy", False):
+            raise unsupported("is_lazy")
         if special := getattr(self, f"_from_{name}", None):
             return special(node)
         context = type(getattr(node, "ctx", None))
@@ -43,9 +52,18 @@ class FromAst:
     def by_fields(self, constructor: str, node: ast.AST) -> Tree:
         """Fills each field of `constructor` from the node's attribute of the same name."""
         if getattr(node, "type_params", None):
-            raise ProgramError("type parameters are not supported")
-        fields = self._constructors[constructor].fields
-        return Tree(constructor, tuple(self(getattr(node, field.name)) for field in fields))
+            raise unsupported("type_params")
+        if constructor not in self._constructors:
+            raise unsupported(constructor)
+        children = []
+        for field in self._constructors[constructor].fields:
+            value = getattr(node, field.name)
+            if constructor == "DictComp" and value is None:
+                raise unsupported("Unpacking")
+            if field.type == "expr" and isinstance(value, ast.Starred):
+                raise unsupported("Unpacking" if field.name == "elt" else "Starred")
+            children.append(self(value))
+        return Tree(constructor, tuple(children))
 
     def _tree(self, constructor: str, *children: Any) -> Tree:
         return Tree(constructor, tuple(map(self, children)))
@@ -57,6 +75,8 @@ class FromAst:
         return self._tree("Module", first, rest) if rest else self(first)
 
     def _from_Assign(self, node: ast.Assign) -> Tree:
+        if isinstance(node.value, ast.Starred):
+            raise unsupported("Starred")
         first, *rest = node.targets
         if rest:
             return self._tree("ChainedAssign", first, rest, node.value)
@@ -103,7 +123,7 @@ class FromAst:
             return Tree("Bytes", (value.decode("latin-1"),))
         if value is None or value is ... or isinstance(value, bool):
             return Tree(repr(value))
-        return Tree("Num", (ast.unparse(node),))
+        return Tree("Num", (number_text(value),))
 
     def _from_JoinedStr(self, node: ast.JoinedStr) -> Tree:
         return self._tree("JoinedStr", self._formatted(node.values))
@@ -115,7 +135,7 @@ class FromAst:
         ]
 
     def _from_FormattedValue(self, node: Any) -> Tree:
-        conversion = Tree(_CONVERSIONS[node.conversion]) if node.conversion >= 0 else None
+        conversion = Tree(CONVERSIONS[node.conversion]) if node.conversion >= 0 else None
         specification = node.format_spec and self._tree(
             "Format", self._formatted(node.format_spec.values)
         )
