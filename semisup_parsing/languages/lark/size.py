@@ -65,7 +65,7 @@ def _count(part: Any) -> int:
         case Tree("expr", [_, "*"]):
             count = 2
         case Tree("expr", [item, "~", *bounds]):
-            least, most, each = int(bounds[0]), int(bounds[-1]), _count(item)
+            least, most, each = int(str(bounds[0])), int(str(bounds[-1])), _count(item)
             is_inline = most < REPEAT_BREAK_THRESHOLD
             count = sum(each**times for times in range(least, most + 1)) if is_inline else each
         case _:

@@ -12,8 +12,8 @@ from semisup_parsing.languages.python.from_ast import CONVERSIONS
 class Header(ast.stmt):
     """A line that is no statement even with an empty body, as `else:` is: its texts and nodes."""
 
-    _fields = ("parts",)
-    parts: list[str | ast.expr]
+    def __init__(self, *parts: str | ast.expr) -> None:
+        self.parts = parts
 
 
 class ToAst:
@@ -90,10 +90,10 @@ _RENAMED = {
 
 _BUILDERS: dict[str, Callable[..., Any]] = {
     "Module": lambda first, rest: ast.Module([first, *rest]),
-    "ElifHeader": lambda test: Header(["elif ", test, ":"]),
-    "ElseHeader": lambda: Header(["else:"]),
-    "FinallyHeader": lambda: Header(["finally:"]),
-    "Decorator": lambda value: Header(["@", value]),
+    "ElifHeader": lambda test: Header("elif ", test, ":"),
+    "ElseHeader": lambda: Header("else:"),
+    "FinallyHeader": lambda: Header("finally:"),
+    "Decorator": lambda value: Header("@", value),
     "ExceptHeader": lambda caught: _handler(caught, []),
     "ExceptHandler": _handler,
     "Assign": lambda target, value: ast.Assign([target], value),

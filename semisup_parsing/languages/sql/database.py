@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import weakref
+from collections.abc import Callable
 from contextlib import closing
 from itertools import count
 from pathlib import Path
@@ -45,6 +46,7 @@ class Database:
         self._schema: dict[str, list[str]] | None = None
         self._functions: set[str] = set()
         self._is_waiting = True
+        self._close: Callable[[], object] = lambda: None
 
     def refresh(self) -> bool:
         """Whether anything has changed since the last call."""
@@ -52,6 +54,7 @@ class Database:
             status = self.path.stat()
             # SQLite does not notice that its file was replaced.
             if (file := (status.st_ino, status.st_size, status.st_mtime_ns)) != self._file:
+                self._file = None
                 self._connect()
                 self._file, self._version = file, None
             version = self._connection.execute("PRAGMA data_version").fetchall()
@@ -68,8 +71,7 @@ class Database:
         return has_changed
 
     def _connect(self) -> None:
-        if self._file:
-            self._close()
+        self._close()
         self._connection = connection = sqlite3.connect(
             f"{self.path.as_uri()}?mode=ro",
             uri=True,

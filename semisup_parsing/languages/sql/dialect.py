@@ -12,7 +12,9 @@ from typing import Any
 
 from sqlglot import ErrorLevel, TokenType, exp
 from sqlglot.dialects.sqlite import SQLite
+from sqlglot.generators.sqlite import SQLiteGenerator
 from sqlglot.parser import Parser
+from sqlglot.parsers.sqlite import SQLiteParser
 from sqlglot.tokens import Token
 
 from semisup_parsing.languages.sql.lexemes import say_the_same
@@ -41,7 +43,7 @@ def type_named(name: str) -> exp.DataType:
     return exp.DataType(this=exp.DType.USERDEFINED, kind=name)
 
 
-class _Parser(SQLite.Parser):
+class _Parser(SQLiteParser):
     NO_PAREN_FUNCTION_PARSERS = {"CASE": Parser.NO_PAREN_FUNCTION_PARSERS["CASE"]}
     _parse_limit = Parser._parse_limit  # keeps a negative one
 
@@ -101,7 +103,7 @@ class _Parser(SQLite.Parser):
         return exp.Cast(this=value, to=type_named(affinity))
 
 
-class _Generator(SQLite.Generator):
+class _Generator(SQLiteGenerator):
     SUPPORTS_TABLE_ALIAS_COLUMNS = True
 
 
