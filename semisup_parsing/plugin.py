@@ -1,6 +1,7 @@
 """Importing this registers every part with AllenNLP, including any new file in these packages."""
 
-from allennlp.common.util import import_module_and_submodules
+import importlib
+import pkgutil
 
 from semisup_parsing.commands.errors import shorten_errors_of_allennlp
 from semisup_parsing.memory import collector_paused
@@ -16,7 +17,10 @@ _PACKAGES = (
     "commands",
 )
 
+# Not by AllenNLP's helper, which lets files in the current folder stand in for our libraries.
 with collector_paused():
-    for package in _PACKAGES:
-        import_module_and_submodules(f"semisup_parsing.{package}")
+    for name in _PACKAGES:
+        package = importlib.import_module(f"semisup_parsing.{name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)
 shorten_errors_of_allennlp()

@@ -2,9 +2,8 @@ import argparse
 import logging
 
 from allennlp.commands import Subcommand
-from allennlp.common.checks import ConfigurationError
 
-from semisup_parsing.errors import InputError
+from semisup_parsing.commands.errors import mistakes_explained
 
 
 class Command(Subcommand):
@@ -24,7 +23,5 @@ class Command(Subcommand):
 
     def _run(self, arguments: argparse.Namespace) -> None:
         logging.getLogger("allennlp.common.params").disabled = True  # a line for every setting
-        try:
+        with mistakes_explained():
             self.run(arguments)
-        except (InputError, ConfigurationError, OSError) as error:
-            raise SystemExit(f"error: {error}") from None

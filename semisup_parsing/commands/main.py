@@ -1,28 +1,23 @@
-"""The `semisup-parsing` script: AllenNLP's command line, with the plugin loaded."""
+"""The `semisup-parsing` script."""
 
-import importlib.util
 import sys
 
-from semisup_parsing.errors import InputError
+from semisup_parsing import require_allennlp
 
-if importlib.util.find_spec("allennlp"):
-    # At import, because a spawned worker imports the script again but does not call `main`.
-    import semisup_parsing.plugin  # noqa: F401
+try:
+    require_allennlp()
+except ModuleNotFoundError as error:
+    sys.exit(f"error: {error}")
+
+# At import, because a spawned worker imports the script again but does not call `main`.
+import semisup_parsing.plugin  # noqa: E402, F401
 
 
 def main() -> None:
-    if not importlib.util.find_spec("allennlp"):
-        sys.exit(
-            "error: AllenNLP is missing; type: "
-            f"{sys.executable} -m pip install --no-deps allennlp==2.10.1"
-        )
-    import allennlp.__main__  # sets up logging
-    import allennlp.commands
-    from allennlp.common.checks import ConfigurationError
+    import allennlp.__main__  # noqa: F401  (it sets up logging)
     from allennlp.common.util import install_sigterm_handler
 
+    from semisup_parsing.commands.command_line import run
+
     install_sigterm_handler()
-    try:
-        allennlp.commands.main(prog="semisup-parsing")
-    except (InputError, ConfigurationError, FileNotFoundError) as error:
-        sys.exit(f"error: {error}")
+    run(sys.argv[1:])

@@ -1,10 +1,12 @@
 import argparse
+import json
 from pathlib import Path
 
 import jinja2
 from allennlp.commands import Subcommand
 
 from semisup_parsing.commands.base import Command
+from semisup_parsing.commands.outputs import files_of_data, files_of_run, named_files, writing
 from semisup_parsing.report.run_page import run_page
 from semisup_parsing.report.sweep_page import sweep_page
 from semisup_parsing.sweep.results import RESULTS
@@ -32,5 +34,9 @@ class Report(Command):
         )
         output = arguments.output_file or folder / "report.html"
         page = templates.get_template(template).render(content)
-        output.write_text(page, encoding="utf-8", errors="backslashreplace")
+        inputs = [*files_of_run(folder), *files_of_data(arguments.data)]
+        if (config := folder / "config.json").exists():
+            inputs += named_files(json.loads(config.read_bytes()))
+        with writing(output, inputs) as file:
+            file.write(page)
         print(output)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import tee
 from pathlib import Path
@@ -49,11 +50,10 @@ class TextFile:
         """The lines that are not blank, among the first hundred from the first that is not."""
         while self._lines and not self._lines.peek()[1].strip():
             next(self._lines)
-        for place in range(_HEAD_LINES):
-            if not (ahead := self._lines[place : place + 1]):
-                return
-            if ahead[0][1].strip():
-                yield ahead[0]
+        with suppress(IndexError):
+            for place in range(_HEAD_LINES):
+                if self._lines[place][1].strip():
+                    yield self._lines[place]
 
     def lines(self, start: int = 1) -> Iterator[Line]:
         return (line for line in self._lines if line[0] >= start)

@@ -1,1 +1,1 @@
-"""Parsing with a trained model, for `allennlp predict` and for `semisup_parsing.load`."""
+"""Opening a trained model and parsing with it, for `semisup_parsing.load` and the commands."""

@@ -1,4 +1,7 @@
-from collections.abc import Iterable
+import json
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from allennlp.data import DatasetReader, Instance
@@ -7,8 +10,8 @@ from allennlp.predictors import Predictor
 from more_itertools import chunked
 
 from semisup_parsing.data.examples import Example
-from semisup_parsing.data.json_files import record_from_json, record_from_json_text
-from semisup_parsing.data.readers import PairReader, UtteranceReader
+from semisup_parsing.data.json_files import record_from_json, record_from_line
+from semisup_parsing.data.readers import UtteranceReader
 from semisup_parsing.data.records import Record
 from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.prediction import Prediction
@@ -16,14 +19,43 @@ from semisup_parsing.models.transition_parser import TransitionParser
 
 type JsonDict = dict[str, Any]
 
+BATCH_SIZE = 4_096
+"""Enough utterances to sort into groups of like length, while memory stays flat."""
+
 _UNREADABLE = "unreadable line"
-_UTTERANCES_AT_ONCE = 4_096
-"""Enough to sort into groups of like length, while memory stays flat."""
+_NEEDS_READER = "needs --use-dataset-reader, or `semisup-parsing predict`"
+_OUR_KEYS = frozenset(
+    (
+        "line",
+        "utterance",
+        "program",
+        "score",
+        "confidence",
+        "hypotheses",
+        "values",
+        "result",
+        "error",
+    )
+)
+
+
+def row_of(record: Record, prediction: Prediction) -> JsonDict:
+    """The prediction, after the input's other keys. One with a name of ours gets a prefix."""
+    own, passed = prediction.to_json(), {}
+    for key, value in record.others.items():
+        name = key
+        while name in _OUR_KEYS or name in own or (name != key and name in record.others):
+            name = f"input_{name}"
+        passed[name] = value
+    return {**passed, **own}
 
 
 @Predictor.register("semantic_parser")
 class ParserPredictor(Predictor):
-    """An input that cannot be parsed gets an `error`, and the others are unaffected."""
+    """
+    An input that cannot be parsed gets an `error`, and the others are unaffected. Several threads
+    may call one predictor; they take turns.
+    """
 
     def __init__(
         self,
@@ -32,13 +64,13 @@ class ParserPredictor(Predictor):
         frozen: bool = True,
         beam_size: int | None = None,
     ) -> None:
-        if isinstance(dataset_reader, PairReader):  # a file to parse needs no programs
-            dataset_reader = UtteranceReader(dataset_reader.language, dataset_reader.columns)
-        super().__init__(model, dataset_reader, frozen)
         self._parser: TransitionParser = getattr(model, "parser", model)
+        # A file to parse needs no programs.
+        self.reader = UtteranceReader(self._parser.language, getattr(dataset_reader, "columns", {}))
+        super().__init__(model, self.reader, frozen)
         self._beam_size = beam_size
-        names = getattr(dataset_reader, "columns", {})
-        self._columns = {"utterance": names.get("utterance", "utterance")}
+        self._columns = {"utterance": self.reader.columns.get("utterance", "utterance")}
+        self._turn = threading.Lock()
 
     def parse(self, utterances: Iterable[str], beam_size: int | None = None) -> list[Prediction]:
         """One prediction for each utterance, in order. `beam_size` defaults to the model's."""
@@ -52,11 +84,14 @@ class ParserPredictor(Predictor):
         )
         return self._predict(records, beam_size)
 
+    def rows(self, records: Sequence[Record]) -> list[JsonDict]:
+        return list(map(row_of, records, self._predict(records), strict=True))
+
     def _predict(self, records: Iterable[Record], beam_size: int | None = None) -> list[Prediction]:
         beam_size = self._beam_size if beam_size is None else beam_size
         predictions: list[Prediction] = []
-        for chunk in chunked(records, _UTTERANCES_AT_ONCE):
-            with collector_paused():
+        for chunk in chunked(records, BATCH_SIZE):
+            with self._turn, collector_paused():
                 predictions += self._predict_chunk(chunk, beam_size)
         return predictions
 
@@ -66,34 +101,33 @@ class ParserPredictor(Predictor):
         return list(map(Prediction.of, examples, beams, strict=False))
 
     def load_line(self, line: str) -> JsonDict:
-        """A line is a JSON object with an `utterance`, or else the utterance itself."""
-        line, name = line.removeprefix("\ufeff").strip(), self._columns["utterance"]
-        if not line.startswith(("{", "[")):
-            return (
-                {_UNREADABLE: "a table needs --use-dataset-reader"}
-                if "\t" in line
-                else {name: line}
-            )
-        record = record_from_json_text(line, self._columns, "input")
-        if line.startswith("["):
-            record.error = "expected a JSON object; an array needs --use-dataset-reader"
-        return {_UNREADABLE: record.error} if record.error else {name: record.utterance}
+        """For `allennlp predict`, which shows one line at a time, and so never a file's format."""
+        text = line.removeprefix("\ufeff").strip()
+        with suppress(ValueError, RecursionError):
+            match json.loads(text):
+                case dict() as value:
+                    return value
+                case list():
+                    return {_UNREADABLE: f"expected a JSON object; an array {_NEEDS_READER}"}
+        if "\t" in text:
+            return {_UNREADABLE: f"a table {_NEEDS_READER}"}
+        record = record_from_line(text, self._columns, "input")
+        return {_UNREADABLE: record.error} if record.error else {self._columns["utterance"]: text}
 
     def predict_json(self, inputs: JsonDict) -> JsonDict:
         return self.predict_batch_json([inputs])[0]
 
     def predict_batch_json(self, inputs: list[JsonDict]) -> list[JsonDict]:
-        records = (
+        records = [
             Record("input", error=each[_UNREADABLE])
             if _UNREADABLE in each
             else record_from_json(each, self._columns, "input")
             for each in inputs
-        )
-        return [prediction.to_json() for prediction in self._predict(records)]
+        ]
+        return self.rows(records)
 
     def predict_instance(self, instance: Instance) -> JsonDict:
         return self.predict_batch_instance([instance])[0]
 
     def predict_batch_instance(self, instances: list[Instance]) -> list[JsonDict]:
-        records = (instance["examples"].example.record for instance in instances)
-        return [prediction.to_json() for prediction in self._predict(records)]
+        return self.rows([instance["examples"].example.record for instance in instances])

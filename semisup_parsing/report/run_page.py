@@ -9,9 +9,9 @@ from allennlp.models import Model
 from torch import nn
 
 from semisup_parsing.errors import InputError
-from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.objectives.structvae import StructVae
 from semisup_parsing.predictors.archive import open_archive
+from semisup_parsing.predictors.parts import build
 from semisup_parsing.report import plots
 from semisup_parsing.report.signals import signal_section
 from semisup_parsing.training.run_folder import RunFolder
@@ -30,15 +30,13 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
     if not (folder / "history.json").exists():
         raise InputError(f"{folder} is the folder of neither a run nor a sweep")
     archive = open_archive(folder)
-    model, reader = archive.model, archive.validation_dataset_reader
+    model, reader = archive.model, archive.reader
     config, language = archive.config, model.parser.language
-    if data_path := data_path or config.get("validation_data_path", None):
+    if data_path := data_path or config.get("validation_data_path"):
         examples = list(reader.examples(reader.records(data_path)))
     else:
         data_path, paths = "the held-out labels", config["train_data_path"]
-        examples = DataLoader.from_params(
-            config["data_loader"], reader=reader, data_path=paths
-        ).held_out
+        examples = build(DataLoader, config, "data_loader", reader=reader, data_path=paths).held_out
         _undo_final_stage(model, RunFolder(folder))
 
     errors = []
@@ -54,7 +52,7 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
                 }
             )
 
-    objective, signals = Objective.of_config(archive.config.params), None
+    objective, signals = archive.objective(), None
     vae = next((part for part in objective.modules() if isinstance(part, StructVae)), None)
     if vae and (joint := RunFolder(folder).finished_stage("joint")):
         own = {k: v for k, v in joint["weights"].items() if k.startswith("objective.")}

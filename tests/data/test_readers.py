@@ -155,7 +155,7 @@ def test_a_json_array_may_hold_utterances_alone_and_names_the_line_that_breaks_i
     path.write_text('["one", "two, [three]"]')
     assert [x.utterance for x in UtteranceReader(PYTHON).records(path)] == ["one", "two, [three]"]
     path.write_text('[\n{"utterance": "a", "program": "b"},\n{"utterance": "a" "program"}]')
-    with pytest.raises(InputError, match="a.json:3: not a valid JSON array"):
+    with pytest.raises(InputError, match="a.json:3: not valid JSON"):
         pairs_in(path)
 
 

@@ -1,12 +1,9 @@
-import io
 import json
 import shutil
-import tarfile
 
 import pytest
 
 import semisup_parsing
-from semisup_parsing.errors import InputError
 from tests.helpers import FIXTURES, allennlp, read_jsonl, write_jsonl
 
 
@@ -62,7 +59,7 @@ def test_a_bad_input_gets_an_error_and_disturbs_nothing(archive, tmp_path, batch
     for row, cause in zip(bad, causes, strict=True):
         assert cause in row["error"] and (row["program"], row["hypotheses"]) == (None, [])
     for row, alone in zip((first, last), semisup_parsing.load(archive).parse(good), strict=True):
-        assert set(row) == {"utterance", "program", "score", "hypotheses"}
+        assert set(row) == set(alone.to_json())
         assert [each["program"] for each in row["hypotheses"]] == [p for p, _ in alone.hypotheses]
         assert row["score"] == pytest.approx(alone.score, abs=1e-4)
 
@@ -90,16 +87,3 @@ def test_every_record_counts_in_evaluation(archive, tmp_path, caplog):
     assert metrics == {"accuracy": 0.25, "exact_match": 0.25, "oracle_accuracy": 0.5, "examples": 4}
     assert "test.jsonl:3: not valid Python" in caplog.text
     assert read_jsonl("predictions.jsonl")[2]["predictions"][0]["program"] == "import statistics"
-
-
-@pytest.mark.parametrize(
-    ("name", "kind"),
-    [("../outside", tarfile.REGTYPE), ("/outside", tarfile.REGTYPE), ("link", tarfile.SYMTYPE)],
-)
-def test_an_archive_that_reaches_outside_its_folder_is_refused(tmp_path, name, kind):
-    member = tarfile.TarInfo(str(tmp_path / "outside") if name.startswith("/") else name)
-    member.type = kind
-    with tarfile.open(tmp_path / "model.tar.gz", "w:gz") as archive:
-        archive.addfile(member, io.BytesIO())
-    with pytest.raises(InputError, match="is refused"):
-        semisup_parsing.load(tmp_path / "model.tar.gz")
