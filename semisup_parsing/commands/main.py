@@ -20,4 +20,5 @@ def main() -> None:
     from semisup_parsing.commands.command_line import run
 
     install_sigterm_handler()
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run(sys.argv[1:])

@@ -38,7 +38,7 @@ def json_records(file: TextFile, columns: Columns) -> Iterator[Record]:
         return
     for number, line in file.lines():
         if text := line.strip():
-            is_prose = len(columns) == 1 and text[0] not in '{["' and not text.endswith("}")
+            is_prose = len(columns) == 1 and text[0].isalnum() and not text.endswith("}")
             read = record_from_line if is_prose else record_from_json_text
             yield read(text, columns, f"{file.path}:{number}")
 

@@ -74,8 +74,9 @@ def numbered_lines(path: Path) -> Iterator[Line]:
         with open(source, encoding="utf-8", errors="surrogateescape", closefd=is_own) as file:
             for number, line in enumerate(file, start=1):
                 if not _is_text(line):
+                    null = " (it has a null byte)" * ("\0" in line)
                     raise InputError(
-                        f"{path}:{number}: not UTF-8 text; save it as UTF-8, "
+                        f"{path}:{number}: not UTF-8 text{null}; save it as UTF-8, "
                         "or from a spreadsheet as CSV UTF-8"
                     )
                 yield number, line.removeprefix("\ufeff")  # files that are joined have several

@@ -96,6 +96,11 @@ def test_what_is_ambiguous_is_refused(tmp_path, reader, name, content, message):
         records(tmp_path, name, content, reader)
 
 
+def test_a_comment_among_json_lines_is_no_utterance(tmp_path):
+    found = records(tmp_path, "a.jsonl", '// exported\n{"utterance": "a"}\nance": "b"}\n')
+    assert [bool(each.error) for each in found] == [True, False, True]
+
+
 def test_a_bad_row_costs_only_itself(tmp_path):
     rows = ["id,utterance,note", '1,"a" b,', "2,swap a, b,", f"3,{'a' * 200_000},", "4,stop,"]
     found = records(tmp_path, "a.csv", "\n".join(rows))

@@ -177,7 +177,7 @@ def test_a_reranked_sql_model_with_its_database_moved(tmp_path, capsys):
     settings = {
         **TINY,
         **{f"{part}.language": language for part in ("model", "dataset_reader")},
-        "train_data_path": {"labelled": pairs},
+        "train_data_path.labelled": pairs,
         "validation_data_path": pairs,
         "model.parser.max_steps": 30,
         "model.reranker": {},
