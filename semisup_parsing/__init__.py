@@ -34,7 +34,8 @@ def load(
     from semisup_parsing.predictors.predictor import ParserPredictor
 
     if not isinstance(cuda_device, int):
-        cuda_device, overrides = -1, cuda_device
+        overrides = cuda_device
+        cuda_device = -1
     opened = open_archive(path, cuda_device, all_overrides(overrides, names, database, today))
     return ParserPredictor(opened.model, opened.reader)
 

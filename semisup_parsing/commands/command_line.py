@@ -5,6 +5,7 @@ names, and offers none of the subcommands that open an archive with AllenNLP's l
 
 import logging
 import os
+import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -24,7 +25,8 @@ _OF_ALLENNLP = ("build-vocab", "count-instances", "find-lr", "print-results")
 
 class _Parser(ArgumentParserWithDefaults):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"error: {message}; see `{self.prog} --help`\n")
+        print(f"error: {message}; see `{self.prog} --help`", file=sys.stderr)
+        sys.exit(2)
 
 
 def run(words: Sequence[str]) -> None:

@@ -21,6 +21,7 @@ from semisup_parsing.commands.base import Command
 from semisup_parsing.commands.outputs import writing
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import InputError
+from semisup_parsing.hardware import fitting_threads
 from semisup_parsing.predictors.predictor import row_of
 
 logger = logging.getLogger(__name__)
@@ -47,6 +48,7 @@ class Evaluate(Command):
         with (
             writing(metrics_path or os.devnull, inputs) as metrics_file,
             writing(rows_path or os.devnull, inputs) as rows_file,
+            fitting_threads(),
         ):
             text = json.dumps(_metrics(archive.model, batches, rows_file), indent=2)
             print(text, file=metrics_file)

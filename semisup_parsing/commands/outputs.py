@@ -15,7 +15,7 @@ from semisup_parsing.files import replacing
 
 _KEPT_BY_A_RUN = (
     *("config.json", "meta.json", "metrics.json", "history.json", "results.jsonl"),
-    *("model.tar.gz", "*.th", "vocabulary/*", "stages/*"),
+    *("provenance.json", "model.tar.gz", "*.th", "vocabulary/*", "stages/*"),
 )
 _open = partial(open, mode="w", encoding="utf-8", errors="backslashreplace")
 

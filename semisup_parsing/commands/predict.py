@@ -13,6 +13,7 @@ from semisup_parsing.commands.archive_flags import (
 from semisup_parsing.commands.base import Command
 from semisup_parsing.commands.outputs import writing
 from semisup_parsing.errors import InputError
+from semisup_parsing.hardware import fitting_threads
 from semisup_parsing.predictors.predictor import ParserPredictor
 
 
@@ -30,8 +31,12 @@ class Predict(Command):
         archive = archive_of(arguments)
         predictor = ParserPredictor(archive.model, archive.reader)
         total = unread = unparsed = 0
-        with writing(arguments.output_file, inputs_of(arguments, archive)) as output:
+        with (
+            writing(arguments.output_file, inputs_of(arguments, archive)) as output,
+            fitting_threads() as fit_threads,
+        ):
             for records in chunked(predictor.reader.records(arguments.file), arguments.batch_size):
+                fit_threads()
                 for record, row in zip(records, predictor.rows(records), strict=True):
                     total += 1
                     unread += record.error is not None

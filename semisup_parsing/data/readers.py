@@ -81,7 +81,7 @@ class ExampleReader(DatasetReader):
             yield example.to_instance()
 
     def text_to_instance(self, *texts: str) -> Instance:
-        record = Record("input", **dict(zip(self.roles, texts, strict=False)))
+        record = Record("input", **dict(zip(self.roles, texts, strict=False)), others={})
         return Example.of(record, self.language).to_instance()
 
 

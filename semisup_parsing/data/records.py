@@ -30,7 +30,7 @@ class Record:
     program: str | None = None
     error: str | None = None
     """Why a wanted field is missing."""
-    others: dict[str, Any] = field(default_factory=dict)
+    others: dict[str, Any] = field(default_factory=dict, kw_only=True)
     """The keys or columns that were not asked for."""
 
     @property

@@ -174,7 +174,7 @@ def _record(path: Path, row: _NamedRow) -> Record:
         utterance and utterance.strip(),
         program and (program.rstrip() if "\n" in program else program.strip()),
         row.error,
-        row.others,
+        others=row.others,
     )
 
 

@@ -20,6 +20,7 @@ from allennlp.models.archival import get_weights_path
 from semisup_parsing.data import lexicon
 from semisup_parsing.data.readers import ExampleReader
 from semisup_parsing.errors import InputError
+from semisup_parsing.hardware import working_device
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.predictors.overrides import overridden
 from semisup_parsing.predictors.parts import build, check_parts, with_type
@@ -62,7 +63,7 @@ def open_archive(
 
 
 def _opened(folder: Path, cuda_device: int, overrides: Mapping[str, Any]) -> Archive:
-    check_for_gpu(cuda_device)
+    check_for_gpu(cuda_device := working_device(cuda_device))
     # As JSON and not as Jsonnet, which can read other files and the environment.
     config = overridden(json.loads((folder / "config.json").read_bytes()), overrides)
     vocab = _vocabulary(folder, config.get("vocabulary") or {})
