@@ -2,16 +2,19 @@
 Splits utterances and programs into tokens that can be copied from one into the other.
 
 A quoted string is one token, identifiers and numbers stay whole, and a dotted name falls into its
-parts. General-purpose tokenizers do none of these.
+parts. The rules of spaCy's languages do none of these, so its tokenizer is given ours.
 """
 
 import enum
 import re
+import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
+from spacy.tokenizer import Tokenizer
+from spacy.vocab import Vocab
 
 
 class Shape(enum.IntEnum):
@@ -62,11 +65,15 @@ _QUOTED = rf"""
 """
 _OPERATOR = r"(?:\*\*|//|<<|>>|[-+*/%&|^<>=!:])=|\*\*|//|<<|>>|->"
 _FLAGS = regex.VERSION1 | regex.VERBOSE | regex.DOTALL
-_TOKEN = regex.compile(rf"{_QUOTED}|{_WORD}|{_OPERATOR}|\S", _FLAGS)
+# spaCy would take these control characters for spaces, and cannot store half a surrogate pair.
+_ODD = r"[\x1c-\x1f\p{Cs}]"
+_ODD_CHARACTER = regex.compile(_ODD, _FLAGS)
+_QUOTED_OR_ODD = regex.compile(rf"{_QUOTED}|{_ODD}", _FLAGS)
 _PIECE = regex.compile(rf"{_WORD}|.", _FLAGS)
 _UNQUOTED_TOKEN = regex.compile(rf"{_WORD}|{_OPERATOR}|\S", _FLAGS)
 _is_alone = regex.compile(rf"{_UNSPACED}|{_QUOTED}", _FLAGS).fullmatch
 _MOST_PARTS = 32
+_MOST_REMEMBERED_CHARACTERS = 1_000_000
 
 is_name = regex.compile(r"(\p{Lu}\.){2,}|\p{Lu}\w*([-/&'’]\p{Lu}\w*)+").fullmatch
 """A name with punctuation inside, such as R.E.M., AC/DC, O'Brien or Jean-Luc."""
@@ -76,18 +83,57 @@ _BETWEEN_QUOTES = regex.compile(
 )
 
 
+class _Splitter(threading.local):
+    """A spaCy tokenizer for each thread. It keeps every word that it sees, so it is renewed."""
+
+    def __init__(self) -> None:
+        self._renew()
+
+    def _renew(self) -> None:
+        self._tokenizer = Tokenizer(Vocab(), infix_finditer=_UNQUOTED_TOKEN.finditer)
+        self._characters = 0
+
+    def spans(self, text: str, whole: regex.Pattern) -> list[tuple[int, int]]:
+        """spaCy splits at every space, so it gets only what lies between the `whole` tokens."""
+        if self._characters > _MOST_REMEMBERED_CHARACTERS:
+            self._renew()
+        self._characters += len(text)
+        spans, start = [], 0
+        for match in whole.finditer(text):
+            spans += [*self._split(text, start, match.start()), match.span()]
+            start = match.end()
+        return spans + self._split(text, start, len(text))
+
+    def _split(self, text: str, start: int, end: int) -> list[tuple[int, int]]:
+        return [
+            (first, first + len(token))
+            for token in self._tokenizer(text[start:end])
+            if not text[first := start + token.idx].isspace()
+        ]
+
+
+_SPLITTER = _Splitter()
+
+
 def tokenize(text: str) -> list[Token]:
-    return list(map(token_of, _TOKEN.findall(text)))
+    return [token_of(text[start:end]) for start, end in token_spans(text)]
 
 
 def token_spans(text: str) -> list[tuple[int, int]]:
     """Where each token starts and ends."""
-    return [match.span() for match in _TOKEN.finditer(text)]
+    return _SPLITTER.spans(text, _QUOTED_OR_ODD)
 
 
-def word_spans(text: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=16)  # each linker asks for those of the same text
+def word_spans(text: str) -> Sequence[tuple[int, int]]:
     """As `token_spans`, but a quoted string falls into its quotes and words."""
-    return [match.span() for match in _UNQUOTED_TOKEN.finditer(text)]
+    return _SPLITTER.spans(text, _ODD_CHARACTER)
+
+
+@lru_cache(maxsize=16)
+def word_edges(text: str) -> frozenset[int]:
+    """Where a mention may start or end."""
+    return frozenset(edge for span in word_spans(text) for edge in span)
 
 
 def tokenize_with_compounds(text: str, is_compound: Callable[[str], object]) -> list[Token]:

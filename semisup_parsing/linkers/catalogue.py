@@ -11,7 +11,7 @@ from more_itertools import map_reduce, substrings
 from semisup_parsing.linkers.linker import Kind
 from semisup_parsing.linkers.matcher import Entry, Matcher
 from semisup_parsing.linkers.schema import Column, last_row, read_columns, read_names
-from semisup_parsing.linkers.spelling import differ_in_number, words_of_name
+from semisup_parsing.linkers.spelling import differ_in_number, without_article, words_of_name
 
 _SAMPLE_SIZE = 1_000
 _SHORTEST_PART = 3
@@ -32,10 +32,11 @@ class Catalogue:
         """This, and the values of the rows that have been appended since it was read."""
         extended = copy(self)
         extended.matcher = self.matcher.including(
-            entry_of(value, column)
+            entry
             for column in self.columns.values()
             if (last := self._last_rows.get(column.table)) is not None
             for value in read_names(connection, column, after_row=last)
+            for entry in entries_of(value, column)
         )
         return extended
 
@@ -72,8 +73,12 @@ class Catalogue:
                 sample.append(value)
             elif (place := int(rng.random() * seen)) < _SAMPLE_SIZE:
                 sample[place] = value
-            yield entry_of(value, column)
+            yield from entries_of(value, column)
 
 
-def entry_of(value: str, column: Column) -> Entry:
-    return Entry(value.strip(), value, ("value", column.table, column.name))
+def entries_of(value: str, column: Column) -> Iterator[Entry]:
+    """The whole value comes first."""
+    kind = ("value", column.table, column.name)
+    yield Entry(value.strip(), value, kind)
+    if rest := without_article(value):
+        yield Entry(rest, value, kind, is_exact=False, allows_typos=False)

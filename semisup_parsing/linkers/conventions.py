@@ -53,8 +53,12 @@ class ConventionalLinker[C: Conventions](Linker):
         linker.conventions = conventions
         return linker
 
-    def _values_given(self, labels: Sequence[Label]) -> int:
-        return sum(
-            len(values & {mention.value for mention in self.mentions(utterance)})
-            for utterance, values in labels
-        )
+    def _values_given(self, labels: Sequence[Label]) -> tuple[int, int]:
+        """How many in all, and how many by an exact mention."""
+        given = [
+            (place, mention.value, mention.is_exact)
+            for place, (utterance, values) in enumerate(labels)
+            for mention in self.mentions(utterance)
+            if mention.value in values
+        ]
+        return len({each[:2] for each in given}), len({each for each in given if each[2]})

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from random import Random
 
-from semisup_parsing.linkers.catalogue import Catalogue, entry_of
+from semisup_parsing.linkers.catalogue import Catalogue, entries_of
 from semisup_parsing.linkers.linker import Mention, Replacement
 from semisup_parsing.linkers.schema import Column, Content
 from semisup_parsing.linkers.swapping import SWAP_CHANCE, by_value, fresh, outermost
@@ -60,12 +60,16 @@ class DatabaseSwap:
             column
             for column in self._catalogue.tables[old.table]
             if tokens[column.name] not in self._taken and _can_replace(old, column, bool(values))
+            # Nobody asks for a value that every row has.
+            if not values or len(self._catalogue.samples[column]) > 1
         ]
         if old.is_key or not choices:
             return {}
         new, swaps = self._rng.choice(choices), {}
         for value in values:
-            if not (swapped := self._swap_value(value, new)):
+            swapped = self._swap_value(value, new)
+            # With no name in the utterance, only the value can tell the new column from the old.
+            if not swapped or (not names and self._holds(old, swapped[self._values[value][0]])):
                 return {}
             swaps |= swapped
         self._taken.add(tokens[new.name])
@@ -82,8 +86,12 @@ class DatabaseSwap:
 
     def _draw(self, column: Column) -> Replacement:
         value = self._rng.choice(self._catalogue.samples[column])
-        phrase = self._catalogue.matcher.varied(entry_of(value, column), self._rng)
+        phrase = self._catalogue.matcher.varied(next(entries_of(value, column)), self._rng)
         return Replacement(phrase, value)
+
+    def _holds(self, column: Column, replacement: Replacement) -> bool:
+        mentions = self._catalogue.matcher.mentions(replacement.phrase)
+        return any(each.kind == ("value", column.table, column.name) for each in mentions)
 
     def _likeliest(self, mentions: Iterable[Mention]) -> Column:
         """Of the columns that these may be of, the one that most of the query speaks for."""

@@ -10,6 +10,7 @@ from babel.dates import get_date_format
 from more_itertools import map_reduce
 
 from semisup_parsing.errors import InputError
+from semisup_parsing.languages.tokens import word_edges
 from semisup_parsing.linkers.conventions import ConventionalLinker
 from semisup_parsing.linkers.date_phrases import phrases_for
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
@@ -57,7 +58,7 @@ class Dates(ConventionalLinker[DateConventions]):
         return DateConventions(locales, get_date_format("short", locales[0]).pattern[0] == "d")
 
     def choices(self) -> Iterator[list[dict[str, object]]]:
-        # A date that is copied as typed fits either order, so the usual one is tried first.
+        # Where the labels fit either order of day and month, the usual one stays.
         yield [{"format": format} for format in _FORMATS]
         yield [
             {"format": format, "is_day_first": is_day_first}
@@ -72,6 +73,7 @@ class Dates(ConventionalLinker[DateConventions]):
                 Mention(start, end, value, ("date", role), is_exact)
                 for locale in self.conventions.locales
                 for start, end, period, is_exact in self._read(text, locale)
+                if {start, end} <= word_edges(text)
                 for role, value in self._values(period).items()
             )
         )

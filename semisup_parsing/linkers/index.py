@@ -39,16 +39,19 @@ class HashIndex[Record: tuple]:
         self._postings.sort()
 
     def find(self, keys: Sequence[Hashable], most: int) -> Iterator[tuple[int, Record]]:
-        """Up to `most` records for each key, with its place. Hashes collide, so check them."""
+        """
+        The records of each key, with its place, unless they are more than `most`. Hashes collide,
+        so check them.
+        """
         hashes = np.fromiter(map(hash, keys), np.int64, len(keys)) & ~_NUMBER
         firsts = self._postings.searchsorted(hashes)
-        for place in np.flatnonzero(self._postings[firsts] & ~_NUMBER == hashes).tolist():
-            first, wanted = int(firsts[place]), int(hashes[place])
-            for posting in self._postings[first : first + most].tolist():
-                if posting & ~_NUMBER != wanted or not (number := posting & _NUMBER):
-                    break
-                record = self._contents[self._ends[number - 1] : self._ends[number]]
-                yield place, marshal.loads(record)
+        places = np.flatnonzero(self._postings[firsts] & ~_NUMBER == hashes)
+        ends = self._postings.searchsorted(hashes[places] | _NUMBER, side="right")
+        for place, first, end in zip(places.tolist(), firsts[places], ends, strict=True):
+            if end - first <= most:
+                for number in filter(None, (self._postings[first:end] & _NUMBER).tolist()):
+                    record = self._contents[self._ends[number - 1] : self._ends[number]]
+                    yield place, marshal.loads(record)
 
 
 def _mapped(file: IO[bytes]) -> mmap.mmap:

@@ -20,23 +20,28 @@ _LEAST_SHARE = 0.2
 
 def locales_of(labels: Sequence[Label]) -> tuple[str, ...]:
     """Codes such as `de`, the commonest first. Each utterance votes by its stop words."""
-    counts = [
-        Counter(
-            code for token in tokenize(label.utterance) for code in _locales().get(token.word, ())
-        )
-        for label in labels[:: len(labels) // _MOST_LABELS + 1]
-    ]
+    counts = [_stop_words(label.utterance) for label in labels[:: len(labels) // _MOST_LABELS + 1]]
     overall = sum(counts, Counter[str]())
-
-    def choice(count: Counter[str]) -> str:
-        # Languages share short words, so a rarer one must lead by two.
-        usual = max(overall, key=lambda code: (overall[code], code in ENGLISH))
-        best = max(count, key=lambda code: (count[code], overall[code]))
-        return best if count[best] >= count[usual] + 2 else usual
-
-    votes = Counter(choice(count) for count in counts if count)
+    usual = _leader(overall, unless_close_to=ENGLISH[0])
+    votes = Counter(_leader(count, unless_close_to=usual) for count in counts if count)
     common = (code for code, n in votes.most_common() if n >= _LEAST_SHARE * votes.total())
     return tuple(common) or ENGLISH
+
+
+def is_stop_word(word: str) -> bool:
+    """In any language."""
+    return word.lower() in _locales()
+
+
+def _stop_words(utterance: str) -> Counter[str]:
+    words = (token.word for token in tokenize(utterance) if not token.word.isdigit())
+    return Counter(code for word in words for code in _locales().get(word, ()))
+
+
+def _leader(counts: Counter[str], unless_close_to: str) -> str:
+    """Languages share many short words, so it takes a clear lead."""
+    best = max(counts, key=counts.__getitem__, default=unless_close_to)
+    return best if counts[best] > 1.5 * counts[unless_close_to] + 1 else unless_close_to
 
 
 def any_of(phrases: Iterable[str]) -> str:

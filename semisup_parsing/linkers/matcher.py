@@ -2,30 +2,40 @@
 Finds known phrases in a text, however they were typed.
 
 Phrases and stretches are compared by their keys, which have no case, accents, spaces or
-punctuation. To find a typo without a scan, a key is also indexed three times with a third of it cut
-out: whichever third has the typo, what is left around it still matches.
+punctuation. To find a typo without a scan, a key is also indexed a few times with one part cut
+out: whichever part has the typo, what is left around it still matches.
 """
 
 import enum
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from random import Random
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from semisup_parsing.languages.tokens import word_spans
+from semisup_parsing.languages.tokens import word_edges, word_spans
 from semisup_parsing.linkers.index import HashIndex
 from semisup_parsing.linkers.linker import Kind, Mention
-from semisup_parsing.linkers.spelling import as_typed, differ_in_number, key_of, stem_of
+from semisup_parsing.linkers.locales import is_stop_word
+from semisup_parsing.linkers.spelling import (
+    as_typed,
+    differ_in_number,
+    key_of,
+    stem_of,
+    without_particles,
+)
 
 _SHORTEST_WITH_TYPO = 5
 _SHORTEST_WITH_TYPO_IN_FIRST_LETTER = 7
 _SHORTEST_WITH_TWO_TYPOS = 11
-_MOST_CANDIDATES = 500
+_FEWEST_GAPS, _MOST_GAPS = 3, 6
+_MOST_NAMESAKES = 10_000
+_MOST_NEIGHBOURS = 200
 _MOST_TYPOS_OF_A_KIND = 3
+_has_break = re.compile(r"[\s'’]").search
 _NOT_DIGITS = re.compile(r"\D+")
 
 
@@ -73,9 +83,9 @@ class Matcher:
         matcher._indexes += self._indexes
         return matcher
 
-    def _find(self, keys: Sequence[Hashable]) -> Iterator[tuple[int, str, Entry]]:
+    def _find(self, keys: Sequence[Hashable], most: int) -> Iterator[tuple[int, str, Entry]]:
         for index in self._indexes:
-            for place, (key, *entry) in index.find(keys, _MOST_CANDIDATES):
+            for place, (key, *entry) in index.find(keys, most):
                 yield place, key, Entry(*entry)
 
     def _record(self, entry: Entry) -> tuple[tuple, list[Hashable]]:
@@ -85,19 +95,22 @@ class Matcher:
         return (key, *entry), [stem_of(key), *gapped]
 
     def mentions(self, text: str) -> list[Mention]:
-        spans = word_spans(text)
-        stretches = list(self._stretches(text, spans))
-        edges = {edge for span in spans for edge in span}
+        stretches, edges = list(self._stretches(text)), word_edges(text)
 
         stems = [stem_of(stretch.key) for stretch in stretches]
         matches = [
             _match(text, edges, stretches[place], entry, fit)
-            for place, key, entry in self._find(stems)
+            for place, key, entry in self._find(stems, _MOST_NAMESAKES)
             if (fit := _fit_of_spelling(text, stretches[place], key, entry.phrase)) is not None
         ]
         reach = _reach((match for match in matches if match.mention.is_exact), len(text))
         unexplained = [stretch for stretch in stretches if stretch.end > reach[stretch.start]]
-        matches += [_match(text, edges, *typo) for typo in self._typos(unexplained)]
+        matches += [
+            _match(text, edges, stretch, entry, fit)
+            for stretch, entry, fit in self._typos(unexplained)
+            # "there" is no typo of "three".
+            if not all(map(is_stop_word, text[stretch.start : stretch.end].split()))
+        ]
         distinct = _without_repeats(_best_of_each_kind(matches))
         return sorted(match.mention for match in _uncovered(distinct, len(text)))
 
@@ -108,9 +121,9 @@ class Matcher:
         is_read = typed == entry.phrase or any(each[:4] == wanted for each in self.mentions(typed))
         return typed if is_read else entry.phrase
 
-    def _stretches(self, text: str, spans: Sequence[tuple[int, int]]) -> Iterator[_Stretch]:
+    def _stretches(self, text: str) -> Iterator[_Stretch]:
         words, longest = [], max(self._lengths, default=0) + len("es")
-        for start, end in spans:
+        for start, end in word_spans(text):
             if key := key_of(text[start:end]):
                 words.append((start, end, key))
             else:
@@ -118,10 +131,12 @@ class Matcher:
         for first, (start, _, _) in enumerate(words):
             key = ""
             for _, end, word in words[first : first + longest]:
-                key += word
-                if len(key) > longest:
+                if len(key) >= longest:
                     break
+                key += word
                 yield _Stretch(start, end, key)
+                if not word.isascii():
+                    yield from (_Stretch(start, end, bare) for bare in without_particles(key, word))
 
     def _typos(self, stretches: Iterable[_Stretch]) -> Iterator[tuple[_Stretch, Entry, _Fit]]:
         probes: list[Hashable] = []
@@ -131,7 +146,7 @@ class Matcher:
             if lengths := self._lengths.intersection((size - 1, size, size + 1)):
                 probes += _around_gaps(stretch.key, lengths)
                 owners += [stretch] * (len(probes) - len(owners))
-        for place, key, entry in self._find(probes):
+        for place, key, entry in self._find(probes, _MOST_NEIGHBOURS):
             if fit := _fit_of_typo(owners[place].key, key):
                 yield owners[place], entry, fit
 
@@ -139,8 +154,9 @@ class Matcher:
 @cache
 def _gaps(length: int) -> list[tuple[int, int]]:
     """How much to keep before and after each gap. They overlap, for two letters changing places."""
-    first, second = length // 3, 2 * length // 3
-    gaps = [(0, length - first - 1), (first, length - second - 1), (second, 0)]
+    count = min(max(length // 4, _FEWEST_GAPS), _MOST_GAPS)
+    cuts = (length * part // count for part in range(count + 1))
+    gaps = [(start, max(length - end - 1, 0)) for start, end in pairwise(cuts)]
     return gaps if length >= _SHORTEST_WITH_TYPO else []
 
 
@@ -158,10 +174,8 @@ def _around_gaps(key: str, lengths: Iterable[int]) -> list[Hashable]:
 
 def _fit_of_spelling(text: str, stretch: _Stretch, key: str, phrase: str) -> _Fit | None:
     typed = text[stretch.start : stretch.end]
-    if len(key) < _SHORTEST_WITH_TYPO and phrase.isalpha() and not typed.isalpha():
-        # "in a" is not Ina, and "it's" is not ITS.
-        if " " in typed or "'" in typed or "’" in typed:
-            return None
+    if len(key) < _SHORTEST_WITH_TYPO and phrase.isalpha() and _has_break(typed):
+        return None  # "in a" is not Ina, and "it's" is not ITS
     if stretch.key != key:
         return _Fit.PLURAL if differ_in_number(stretch.key, key) else None
     if len(phrase) <= 2 and phrase.isupper() and not typed.isupper():
@@ -178,7 +192,7 @@ def _fit_of_typo(typed: str, key: str) -> _Fit | None:
     return None
 
 
-def _match(text: str, edges: set[int], stretch: _Stretch, entry: Entry, fit: _Fit) -> _Match:
+def _match(text: str, edges: frozenset[int], stretch: _Stretch, entry: Entry, fit: _Fit) -> _Match:
     """The mention takes in the punctuation that its phrase starts or ends with, as in C++."""
     start, end, phrase = stretch.start, stretch.end, entry.phrase.strip()
     if not (phrase[:1].isalnum() and phrase[-1:].isalnum()) and (

@@ -22,7 +22,7 @@ def like(amount: Decimal, kind: Kind, rng: Random) -> Decimal:
     if "percent" in kind:
         size = min(size, 99)
     if amount % 1:
-        return Decimal(f"{size:.{max(-amount.normalize().as_tuple().exponent, 1)}f}")  # type: ignore[operator]
+        return Decimal(size).quantize(amount.normalize())
     if amount <= 10:
         return Decimal(rng.randint(2, 15))
     return Decimal(int(float(f"{size:.{rng.choice((1, 2, 2, 3))}g}")))
@@ -36,11 +36,8 @@ def phrases_for(
     plain = f"{amount:f}".translate(marks)
     words = spellings(int(amount), locale, "ordinal" in kind)[:1] if amount % 1 == 0 else []
     if "ordinal" in kind:
-        yield from (
-            rng.sample([*words, english_ordinal(int(amount))], len(words) + 1)
-            if locale == "en"
-            else words
-        )
+        forms = words + [english_ordinal(int(amount))] * (locale == "en")
+        yield from rng.sample(forms, len(forms))
         return
 
     forms = [plain, plain]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 from babel.numbers import get_decimal_symbol
 
+from semisup_parsing.languages.tokens import word_edges
 from semisup_parsing.linkers.conventions import ConventionalLinker
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
 from semisup_parsing.linkers.locales import ENGLISH
@@ -49,13 +50,16 @@ class Numbers(ConventionalLinker[NumberConventions]):
     def mentions(self, text: str) -> Iterator[Mention]:
         conventions = self.conventions
         quantities = read_quantities(text, conventions.locales, conventions.decimal_mark)
+        edges = word_edges(text)
         for start, end, amount, form in quantities:
+            if not (start in edges and end in edges):
+                continue
             if "percent" in form and conventions.percent_is_fraction:
                 amount /= 100
             kind, minus = ("number", *form), _MINUS.match(text, 0, start)
             for value in self._values(amount):
                 yield Mention(start, end, value, kind)  # SQL and Python hold the sign apart
-                if minus and amount:
+                if minus and amount and minus.start() in edges:
                     yield Mention(minus.start(), end, f"-{value}", (*kind[:2], "negative"))
             if _PADDED.fullmatch(text, start, end):
                 yield Mention(start, end, text[start:end], (*kind, "padded"))

@@ -11,6 +11,8 @@ _ACCENTS = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f
 _is_latin = regex.compile(r"\p{Latin}").match
 _DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
 _NAME_PART = regex.compile(r"\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}\p{M}]+|\d+")
+_ends_in_hangul = regex.compile(r"\p{Hangul}$").search
+_AFTER_ARTICLE = regex.compile(r"(?i)(?:the|an?|l[aeo]s?|el|il|der|die|das|het|[oa]s?) (.{4,})")
 _LONG_WORD = regex.compile(r"\p{L}{5,}")
 
 
@@ -53,6 +55,18 @@ def differ_in_number(first: str, second: str) -> bool:
         or (plural == f"{singular}es" and singular[-1] in "shxzodlnr")
         or (plural == f"{singular[:-1]}ies" and singular[-1] == "y")
     )
+
+
+def without_particles(key: str, last_word: str) -> list[str]:
+    """Korean joins particles of a syllable or two to a name."""
+    is_korean = _ends_in_hangul(last_word)
+    return [key[:-size] for size in (1, 2) if is_korean and len(last_word) - size >= 2]
+
+
+def without_article(name: str) -> str | None:
+    """People leave out the article, as in "The Hobbit" or "La Paloma"."""
+    parts = _AFTER_ARTICLE.fullmatch(name)
+    return parts[1] if parts else None
 
 
 def words_of_name(name: str) -> list[str]:

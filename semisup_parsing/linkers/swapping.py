@@ -1,6 +1,7 @@
 """What the linkers' `swap` methods share."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from random import Random
 
 from more_itertools import map_reduce
@@ -46,8 +47,8 @@ def swap_values(
     mentions, taken, swaps = outermost(used), {mention.value for mention in used}, {}
     values = map_reduce(mentions, lambda each: each.start, lambda each: each.value, set)
     for group in by_value(mentions).values():
-        if rng.random() < SWAP_CHANCE and all(len(values[each.start]) == 1 for each in group):
-            model = rng.choice(group)
-            if replacement := fresh(lambda model=model: draw(model), taken):  # type: ignore[misc]
-                swaps |= dict.fromkeys(group, replacement)
+        if rng.random() >= SWAP_CHANCE or any(len(values[each.start]) > 1 for each in group):
+            continue
+        if replacement := fresh(partial(draw, rng.choice(group)), taken):
+            swaps |= dict.fromkeys(group, replacement)
     return swaps

@@ -1,8 +1,17 @@
 import pytest
-from hypothesis import given
+import regex
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from semisup_parsing.languages.tokens import Shape, join_value, split_value, tokenize
+from semisup_parsing.languages import tokens
+from semisup_parsing.languages.tokens import (
+    Shape,
+    join_value,
+    split_value,
+    token_spans,
+    tokenize,
+    word_spans,
+)
 
 
 @pytest.mark.parametrize(
@@ -63,3 +72,28 @@ def test_a_value_is_split_only_if_that_makes_it_copyable():
 )
 def test_a_stretch_of_the_utterance_keeps_its_own_spaces(pieces, expected):
     assert join_value(pieces, "Jean-Luc in São  Paulo or 東京") == expected
+
+
+_TEXT = st.text(st.characters(exclude_categories=()) | st.sampled_from("'\" 1.r\n\0\x1c\xa0=\\打"))
+
+
+@settings(max_examples=300)
+@given(_TEXT)
+def test_spacy_gives_what_one_pass_of_the_rules_gives(text):
+    rules = rf"{tokens._QUOTED}|{tokens._WORD}|{tokens._OPERATOR}|\S"
+    expected = [match.span() for match in regex.finditer(rules, text, tokens._FLAGS)]
+    assert token_spans(text) == expected
+    assert [token.text for token in tokenize(text)] == [text[slice(*span)] for span in expected]
+
+
+def test_words_are_found_inside_quotes():
+    text = "say 'New York'!"
+    words = [text[start:end] for start, end in word_spans(text)]
+    assert words == ["say", "'", "New", "York", "'", "!"]
+
+
+def test_the_tokenizer_forgets_words(monkeypatch):
+    monkeypatch.setattr(tokens, "_MOST_REMEMBERED_CHARACTERS", 1_000)
+    for number in range(2_000):
+        tokenize(f"word{number}")
+    assert len(tokens._SPLITTER._tokenizer.vocab) < 300
