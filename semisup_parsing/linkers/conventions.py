@@ -2,23 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from copy import copy
-from typing import Any, Protocol, Self
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 from semisup_parsing.linkers.linker import Label, Linker
-from semisup_parsing.linkers.locales import locales_of
+from semisup_parsing.linkers.locales import ENGLISH, locales_of
 
 _MOST_LABELS = 400
 
+type Change = dict[str, Any]
+"""New values for some of the conventions."""
 
-class Conventions(Protocol):
-    """A `NamedTuple` of JSON values."""
 
-    @property
-    def locales(self) -> tuple[str, ...]: ...
+@dataclass(frozen=True)
+class Conventions:
+    """Its fields are kept in an archive, as JSON values."""
 
-    def _asdict(self) -> dict[str, Any]: ...
-
-    def _replace(self, **changes: Any) -> Self: ...
+    locales: tuple[str, ...] = ENGLISH
 
 
 class ConventionalLinker[C: Conventions](Linker):
@@ -30,7 +30,7 @@ class ConventionalLinker[C: Conventions](Linker):
         """What holds in these human languages where the labels show nothing else."""
         raise NotImplementedError
 
-    def choices(self) -> Iterable[Sequence[dict[str, object]]]:
+    def choices(self) -> Iterable[Sequence[Change]]:
         """For each open question, the changes to the conventions that would answer it."""
         raise NotImplementedError
 
@@ -40,13 +40,13 @@ class ConventionalLinker[C: Conventions](Linker):
         telling = telling[:: len(telling) // _MOST_LABELS + 1]
         telling = [each for each in telling if any(self._with(best).mentions(each.utterance))]
         for changes in self.choices():
-            rivals = [best, *(best._replace(**change) for change in changes)]
+            rivals = [best, *(replace(best, **change) for change in changes)]
             best = max(rivals, key=lambda rival: self._with(rival)._values_given(telling))
-        return best._asdict() | {"locales": list(best.locales)}
+        return asdict(best) | {"locales": list(best.locales)}
 
     def knowing(self, observed: dict[str, Any]) -> Self:
         locales = tuple(observed["locales"])
-        return self._with(self.conventions._replace(**observed | {"locales": locales}))
+        return self._with(replace(self.conventions, **observed | {"locales": locales}))
 
     def _with(self, conventions: C) -> Self:
         linker = copy(self)

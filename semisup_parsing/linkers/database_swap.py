@@ -65,7 +65,8 @@ class DatabaseSwap:
         ]
         if old.is_key or not choices:
             return {}
-        new, swaps = self._rng.choice(choices), {}
+        new = self._rng.choice(choices)
+        swaps: dict[Mention, Replacement] = {}
         for value in values:
             swapped = self._swap_value(value, new)
             # With no name in the utterance, only the value can tell the new column from the old.

@@ -1,9 +1,10 @@
 """The linker of dates."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from random import Random
-from typing import NamedTuple, Optional
+from typing import Optional
 
 import regex
 from babel.dates import get_date_format
@@ -11,10 +12,9 @@ from more_itertools import map_reduce
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.tokens import word_edges
-from semisup_parsing.linkers.conventions import ConventionalLinker
+from semisup_parsing.linkers.conventions import Change, ConventionalLinker, Conventions
 from semisup_parsing.linkers.date_phrases import phrases_for
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
-from semisup_parsing.linkers.locales import ENGLISH
 from semisup_parsing.linkers.periods import Dated, Period, read_periods
 from semisup_parsing.linkers.swapping import SWAP_CHANCE, outermost
 
@@ -34,8 +34,8 @@ _FURTHEST_SWAP = 2_000
 """In days."""
 
 
-class DateConventions(NamedTuple):
-    locales: tuple[str, ...] = ENGLISH
+@dataclass(frozen=True)
+class DateConventions(Conventions):
     is_day_first: bool = False
     format: str = _ISO
     has_months: bool = False
@@ -57,7 +57,7 @@ class Dates(ConventionalLinker[DateConventions]):
     def usual(self, locales: tuple[str, ...]) -> DateConventions:
         return DateConventions(locales, get_date_format("short", locales[0]).pattern[0] == "d")
 
-    def choices(self) -> Iterator[list[dict[str, object]]]:
+    def choices(self) -> Iterator[list[Change]]:
         # Where the labels fit either order of day and month, the usual one stays.
         yield [{"format": format} for format in _FORMATS]
         yield [
@@ -96,7 +96,8 @@ class Dates(ConventionalLinker[DateConventions]):
 
     def swap(self, used: Sequence[Mention], rng: Random) -> Mapping[Mention, Replacement]:
         """All dates move by as many days, so that a range stays in order."""
-        shift, swaps = timedelta(rng.randint(-_FURTHEST_SWAP, _FURTHEST_SWAP)), {}
+        shift = timedelta(rng.randint(-_FURTHEST_SWAP, _FURTHEST_SWAP))
+        swaps: dict[Mention, Replacement] = {}
         stretches = map_reduce(outermost(used), lambda mention: mention.start).values()
         for mentions in stretches if rng.random() < SWAP_CHANCE else ():
             if not (old := self._period_of(mentions)) or not 1600 < old.first.year < 2090:

@@ -1,17 +1,16 @@
 """The linker of numbers."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from random import Random
-from typing import NamedTuple
 
 import regex
 from babel.numbers import get_decimal_symbol
 
 from semisup_parsing.languages.tokens import word_edges
-from semisup_parsing.linkers.conventions import ConventionalLinker
+from semisup_parsing.linkers.conventions import Change, ConventionalLinker, Conventions
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
-from semisup_parsing.linkers.locales import ENGLISH
 from semisup_parsing.linkers.number_phrases import like, phrases_for
 from semisup_parsing.linkers.quantities import read_quantities
 from semisup_parsing.linkers.swapping import swap_values
@@ -24,8 +23,8 @@ _MINUS = regex.compile(
 _PADDED = regex.compile(r"0[0-9]+")
 
 
-class NumberConventions(NamedTuple):
-    locales: tuple[str, ...] = ENGLISH
+@dataclass(frozen=True)
+class NumberConventions(Conventions):
     decimal_mark: str = "."
     keeps_zeros: bool = False
     """Whether 4.50 stays 4.50."""
@@ -41,7 +40,7 @@ class Numbers(ConventionalLinker[NumberConventions]):
     def usual(self, locales: tuple[str, ...]) -> NumberConventions:
         return NumberConventions(locales, "," if get_decimal_symbol(locales[0]) == "," else ".")
 
-    def choices(self) -> Iterator[list[dict[str, object]]]:
+    def choices(self) -> Iterator[list[Change]]:
         yield [{"decimal_mark": mark} for mark in ".,"]
         yield [{"keeps_zeros": True}]
         yield [{"least_places": places} for places in (1, 2)]

@@ -49,7 +49,7 @@ class Dated(NamedTuple):
     start: int
     end: int
     period: Period
-    is_exact: bool
+    is_exact: bool = True
 
 
 @lru_cache(maxsize=1024)
@@ -64,7 +64,7 @@ def read_periods(text: str, locale: str, today: date, is_day_first: bool) -> Seq
             year = own_year
         with suppress(ValueError, OverflowError):  # no such day
             if match["relative"] or match["weekday"]:
-                found.append(Dated(*match.span(), _from_today(match, locale, today), True))
+                found.append(Dated(match.start(), match.end(), _from_today(match, locale, today)))
             elif match["first"]:
                 found.append(_in_either_order(match, own_year, is_day_first))
             else:
@@ -88,7 +88,7 @@ def _in_either_order(match: regex.Match, year: int, is_day_first: bool) -> Dated
     if is_day_first:
         month, day = day, month
     period = Period.of(year, month, day) if month <= 12 else Period.of(year, day, month)
-    return Dated(*match.span(), period, is_exact=month <= 12 and bool(match["year"]))
+    return Dated(match.start(), match.end(), period, is_exact=month <= 12 and bool(match["year"]))
 
 
 def _by_parts(match: regex.Match, year: int, patterns: DatePatterns) -> Iterator[Dated]:
@@ -97,7 +97,7 @@ def _by_parts(match: regex.Match, year: int, patterns: DatePatterns) -> Iterator
     day = _number(match["day"], patterns.days) if match["day"] else None
     if match["opening"]:
         opening = Period.of(year, month, int(match["opening"].rstrip(ascii_letters)))
-        yield Dated(*match.span("opening"), opening, is_exact=False)
+        yield Dated(match.start("opening"), match.end("opening"), opening, is_exact=False)
         start = match.start("day")
     is_bare = match[0] == match["month"]
     # By itself, "may" or "mar" is seldom a month, unless it has a capital in mid-sentence.

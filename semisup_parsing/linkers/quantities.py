@@ -12,6 +12,7 @@ from semisup_parsing.linkers.number_words import Quantity, read_words, scales
 
 _FLAGS = regex.VERSION1 | regex.IGNORECASE | regex.VERBOSE
 _MOST_DIGITS = 24
+_LARGEST_SCALED = 10**9
 # Digits with single marks between them. Three parts with dashes or slashes are a date or a code.
 _RUN = regex.compile(
     rf"""
@@ -39,7 +40,10 @@ _UNITS_TOO = {"m", "b", "t"}
 def read_quantities(text: str, locales: tuple[str, ...], decimal_mark: str) -> Iterator[Quantity]:
     """Without their signs. Where there are two readings, both are given."""
     words = (each for locale in locales for each in read_words(text, locale))
-    dozens = (Quantity(*each.span(), Decimal(12), ("words",)) for each in _DOZEN.finditer(text))
+    dozens = (
+        Quantity(each.start(), each.end(), Decimal(12), ("words",))
+        for each in _DOZEN.finditer(text)
+    )
     scaled_until = 0
     for quantity in sorted({*_read_digits(text, decimal_mark), *words, *dozens}):
         if quantity.start < scaled_until:
@@ -94,7 +98,8 @@ def _with_scale(text: str, quantity: Quantity, locales: tuple[str, ...]) -> Iter
     """The stretch also takes in the rest of its last token, such as a unit."""
     start, end, amount, form = quantity
     pattern, sizes = _scale_pattern(locales)
-    scale = pattern.match(text, end) if form != ("ordinal",) else None
+    can_grow = form != ("ordinal",) and 0 < amount < _LARGEST_SCALED
+    scale = pattern.match(text, end) if can_grow else None
     if scale:
         scaled = amount * sizes[scale[1].casefold()]
         yield from _with_scale(

@@ -83,7 +83,7 @@ def as_typed(phrase: str, rng: Random) -> str:
     if rng.random() < 0.12 and (words := list(_LONG_WORD.finditer(phrase))):
         word = rng.choice(words)
         place = rng.randrange(word.start() + 1, word.end() - 1)
-        this, following = phrase[place : place + 2]
+        this, following = phrase[place], phrase[place + 1]
         slips = [following, this + this + following, following + this, following * 2]
         phrase = phrase[:place] + rng.choice(slips) + phrase[place + 2 :]
     return phrase

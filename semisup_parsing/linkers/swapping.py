@@ -44,7 +44,8 @@ def swap_values(
     used: Sequence[Mention], rng: Random, draw: Callable[[Mention], Replacement | None]
 ) -> dict[Mention, Replacement]:
     """Swaps each value on its own. A stretch that stands for two values stays."""
-    mentions, taken, swaps = outermost(used), {mention.value for mention in used}, {}
+    mentions, taken = outermost(used), {mention.value for mention in used}
+    swaps: dict[Mention, Replacement] = {}
     values = map_reduce(mentions, lambda each: each.start, lambda each: each.value, set)
     for group in by_value(mentions).values():
         if rng.random() >= SWAP_CHANCE or any(len(values[each.start]) > 1 for each in group):

@@ -1,4 +1,5 @@
 from decimal import Decimal
+from random import Random
 
 import pytest
 from babel.numbers import format_decimal
@@ -99,3 +100,12 @@ def test_swaps_are_alike():
 def test_swaps_are_read_back_in_another_language():
     pairs = swapped(taught(Numbers(), _GERMAN), "von 2.500 bis 2.500 oder 1,5", ["2500", "1.5"])
     assert len({leaves[0] for _, leaves in pairs}) > 10
+
+
+@pytest.mark.parametrize(
+    "text", ["9" * 24, "9" * 5_000, "2" + " million" * 2_000, "0" + " k" * 2_000], ids=len
+)
+def test_huge_numbers_do_no_harm(text):
+    mentions = list(Numbers().mentions(text))[:3]
+    for seed in range(5):
+        assert Numbers().swap(mentions, Random(seed)).keys() <= set(mentions)
