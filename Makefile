@@ -35,10 +35,10 @@ lint: install
 
 demo: export ALLENNLP_LOG_LEVEL = WARNING
 demo: install
-	$(BIN)/allennlp train training_config/structvae_sample.jsonnet -s $(DEMO) --force
-	$(BIN)/allennlp evaluate $(DEMO)/model.tar.gz sample:test --output-file $(DEMO)/test.json
-	$(BIN)/allennlp predict $(DEMO)/model.tar.gz fixtures/demo_questions.jsonl \
-		--output-file $(DEMO)/parses.jsonl --batch-size 256 --silent
+	$(BIN)/semisup-parsing train training_config/structvae_sample.jsonnet -s $(DEMO) --force
+	$(BIN)/semisup-parsing evaluate $(DEMO)/model.tar.gz sample:test --output-file $(DEMO)/test.json > /dev/null
+	$(BIN)/semisup-parsing predict $(DEMO)/model.tar.gz fixtures/demo_questions.jsonl \
+		--output-file $(DEMO)/parses.jsonl
 	@echo; echo "On the model-written sample, which is a demonstration and not a result:"
 	@cat $(DEMO)/test.json; echo; echo; echo "Sentences that it was not trained on:"
 	@$(BIN)/python -c 'import json, sys; [print("  {utterance:58} {program}".format(**json.loads(line))) for line in sys.stdin]' < $(DEMO)/parses.jsonl

@@ -17,10 +17,11 @@ import torch
 import semisup_parsing
 from semisup_parsing.grammar import GrammarTables, Primitive, parse_asdl
 from semisup_parsing.nn.decoder import Decoder
-from semisup_parsing.nn.encoder import Encoder, Source, SourceToken
+from semisup_parsing.nn.encoder import Encoder
 from semisup_parsing.nn.products import Precision
 from semisup_parsing.nn.scorer import score_derivations
 from semisup_parsing.nn.search import BeamSearch
+from semisup_parsing.nn.source import Copy, Source, SourceToken
 
 WORDS, TOKENS, STEPS, ALL_TYPES = 700, 250, 15, 0b1111
 
@@ -50,10 +51,10 @@ def make_search(precision: str) -> BeamSearch:
 def make_sources(count: int) -> list[Source]:
     rng = random.Random(0)
     return [
-        [
-            SourceToken(rng.randrange(WORDS), 0, TOKENS + 1 + place, ALL_TYPES)
-            for place in range(size)
-        ]
+        Source(
+            [SourceToken(rng.randrange(WORDS), 0) for _ in range(size)],
+            [Copy(TOKENS + 1 + place, ALL_TYPES) for place in range(size)],
+        )
         for size in (rng.randint(3, 23) for _ in range(count))
     ]
 

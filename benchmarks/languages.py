@@ -10,7 +10,7 @@ from allennlp.common import Params
 
 import semisup_parsing.plugin  # noqa: F401
 from benchmarks.arithmetic import seconds
-from semisup_parsing.commands.data_flags import adapt
+from semisup_parsing.commands.data_flags import fitted
 from semisup_parsing.data.readers import PairReader
 from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.language import Language, Program
@@ -45,7 +45,7 @@ def measures(settings: dict[str, str], data_path: str) -> Iterator[float]:
     reader, language = (Language.from_params(Params(dict(settings))) for _ in range(2))
     records = {each.program: each for each in PairReader(reader).records(data_path)}
     examples = list(PairReader(reader).examples(records.values()))
-    adapt(language, examples)
+    language = fitted(language, examples)
     programs = [example.program for example in examples if example.program]
     yield len(programs)
     yield _timed(Language.from_params(Params(dict(settings))).program, list(records))

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
@@ -22,6 +23,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@cache
 def reuse_freed_tensors() -> None:
     """
     glibc hands large blocks back to the system when they are freed, so every step would fault

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 import torch
 
-from semisup_parsing.commands.data_flags import adapt
+from semisup_parsing.commands.data_flags import fitted
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record
 
@@ -54,8 +54,9 @@ def allennlp(*arguments):
 
 def adapted(language, texts):
     """`language`, as training on these programs would leave it."""
-    adapt(language, [Example.of(Record("test", "nothing", text), language) for text in texts])
-    return language
+    return fitted(
+        language, [Example.of(Record("test", "nothing", text), language) for text in texts]
+    )
 
 
 def read_jsonl(path):

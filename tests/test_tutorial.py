@@ -3,38 +3,54 @@ import re
 import shlex
 import shutil
 
-from tests.helpers import FIXTURES, ROOT, allennlp, read_jsonl
+import pytest
 
-PAGE = (ROOT / "docs" / "tutorial.md").read_text("utf-8")
-SHORTER = {
-    **{
-        f"trainer.stages.{name}.max_epochs": 1
-        for name in ("prior", "utterance_model", "reconstructor", "joint", "final")
-    },
-    "trainer.stages.supervised.max_epochs": 22,
-    "trainer.stages.supervised.learning_rate": 0.006,
-    "model.parser.hidden_size": 128,
-    "data_loader.unlabelled_batch_size": 2,
-}
+from tests.commands.script import script
+from tests.helpers import FIXTURES, ROOT, read_jsonl
 
 
-def blocks(kind):
-    return "".join(re.findall(rf"```{kind}\n(.*?)```", PAGE, re.DOTALL))
+@pytest.fixture
+def follow(tmp_path, monkeypatch, capsys):
+    """Runs a page's commands, holds them to the parses that it shows, and runs its Python."""
+
+    def follow(name, files, passes):
+        page = (ROOT / "docs" / name).read_text("utf-8")
+        shell, python = (
+            "".join(re.findall(rf"```{x}\n(.*?)```", page, re.DOTALL)) for x in ("sh", "python")
+        )
+        shutil.copytree(FIXTURES / files, tmp_path, dirs_exist_ok=True)
+        monkeypatch.chdir(tmp_path)
+        shorter = {
+            f"trainer.stages.{x}.{key}": 1
+            for x in ("supervised", "joint", "final")
+            for key in ("max_epochs", "passes")
+        }
+        shorter["trainer.stages.supervised.passes"] = passes
+        for program, command, *arguments in map(shlex.split, shell.splitlines()):
+            if program == "python":
+                exec(arguments[0])
+            else:
+                script(command, *arguments, *(["-o", shorter] if command == "train" else []))
+
+        parses = {row["utterance"]: row["program"] for row in read_jsonl("parses.jsonl")}
+        shown = re.findall(r"^\| (.+) \| `(.+)` \|$", page.partition("predict ")[2], re.MULTILINE)
+        assert len(shown) >= 2 and shown == [(text, parses[text]) for text, _ in shown]
+        for source in [*tmp_path.rglob("*.lark"), *tmp_path.glob("*.csv")]:
+            source.unlink()
+        capsys.readouterr()
+        exec(python)
+        return capsys.readouterr().out
+
+    return follow
 
 
-def test_its_commands_give_the_parses_that_it_shows(tmp_path, monkeypatch, capsys):
-    shutil.copytree(FIXTURES / "tutorial", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    for _, command, *arguments in map(shlex.split, blocks("sh").splitlines()):
-        allennlp(command, *arguments, *(["-o", SHORTER] if command == "train" else []))
+def test_from_a_spreadsheet_and_a_database_to_values_that_no_label_has(follow):
+    labels = (FIXTURES / "tutorial-sql" / "pairs.csv").read_text("utf-8")
+    assert not any(each in labels for each in ("Paulo", "Buenos", "toile", "owner", "rich"))
+    assert follow("tutorial.md", "tutorial-sql", passes=40).endswith("[['Polar Star']]\n")
 
-    assert json.loads((tmp_path / "metrics.json").read_text())["accuracy"] > 0.6
-    parses = {row["utterance"]: row["program"] for row in read_jsonl("parses.jsonl")}
-    shown = re.findall(r"^\| (.+) \| `(.+)` \|$", PAGE, re.MULTILINE)[2:]
-    assert len(shown) == 2 and shown == [(text, parses[text]) for text, _ in shown]
 
-    for grammar in list(tmp_path.rglob("*.lark")):
-        grammar.unlink()
-    capsys.readouterr()
-    exec(blocks("python"))
-    assert capsys.readouterr().out.endswith("when date < 2020-01-01 then delete\n")
+def test_from_a_grammar_to_a_parser(follow, tmp_path):
+    printed = follow("own-language.md", "tutorial", passes=9)
+    assert json.loads((tmp_path / "metrics.json").read_text())["accuracy"] > 0.8
+    assert printed.endswith("when date < 2020-01-01 then delete\n")

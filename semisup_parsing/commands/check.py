@@ -3,7 +3,7 @@ import argparse
 from allennlp.commands import Subcommand
 
 from semisup_parsing.commands.base import Command
-from semisup_parsing.commands.data_flags import adapt, add_data_flags, reader_of
+from semisup_parsing.commands.data_flags import add_data_flags, fitted, reader_of
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
@@ -22,7 +22,7 @@ class Check(Command):
     def run(self, arguments: argparse.Namespace) -> None:
         reader = reader_of(arguments)
         language, examples = reader.language, list(reader.examples(reader.records(arguments.file)))
-        adapt(language, examples)
+        language = fitted(language, examples)
         records, failures = len(examples), 0
         for example in examples:
             error = example.error or round_trip_error(example, language)

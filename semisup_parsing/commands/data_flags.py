@@ -1,7 +1,6 @@
 """The flags by which `check` and `init` are told of a language and of columns."""
 
 import argparse
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,15 @@ def add_data_flags(parser: argparse.ArgumentParser, required: bool) -> None:
     parser.add_argument("--language", required=required, help="the language of the programs")
     parser.add_argument("--grammar", type=Path, help="for lark: the file of the grammar")
     parser.add_argument("--database", help="for sql: the SQLite file to run the queries on")
+    parser.add_argument(
+        "--names", metavar="FILE", help="a table of what people say for values: phrase, value, kind"
+    )
+    parser.add_argument(
+        "--unordered",
+        nargs="*",
+        metavar="HEAD",
+        help="for sexpression: the forms whose arguments have no order; with no head, all",
+    )
     for role in ("utterance", "program"):
         parser.add_argument(f"--{role}-column", metavar="NAME", help=f"if it is not '{role}'")
 
@@ -32,7 +40,13 @@ def language_settings(arguments: argparse.Namespace) -> dict[str, Any]:
         raise InputError("--language lark needs --grammar, and no other language takes it")
     if arguments.database and name != "sql":
         raise InputError("--database is for sql")
+    if arguments.unordered is not None and name != "sexpression":
+        raise InputError("--unordered is for sexpression")
     settings = {"type": name}
+    if arguments.unordered is not None:
+        settings["unordered"] = arguments.unordered or True
+    if arguments.names:
+        settings["names"] = absolute(arguments.names)
     if arguments.grammar:
         settings["grammar"] = "".join(line for _, line in numbered_lines(arguments.grammar))
     if arguments.database:
@@ -49,12 +63,12 @@ def reader_of(arguments: argparse.Namespace) -> PairReader:
     return PairReader(language, {role: name for role, name in names.items() if name})
 
 
-def adapt(language: Language, examples: Iterable[Example]) -> None:
-    """As training would. Raises `GrammarError` for a grammar that could not be trained with."""
-    pairs = (example.pair for example in examples if not example.error)
-    counts = Counter(each for pair in pairs for each in language.observations(*pair))
-    language.adapt([observation for observation, _ in counts.most_common()])
-    GrammarTables(language.grammar)
+def fitted(language: Language, examples: Iterable[Example]) -> Language:
+    """As training would have it. Raises `InputError` for one that could not be trained with."""
+    if pairs := [example.pair for example in examples if not example.error]:
+        language = language.fit(pairs)
+        GrammarTables(language.grammar)
+    return language
 
 
 def absolute(path: str) -> str:

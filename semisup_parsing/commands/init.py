@@ -7,8 +7,8 @@ from allennlp.commands import Subcommand
 from semisup_parsing.commands.base import Command
 from semisup_parsing.commands.data_flags import (
     absolute,
-    adapt,
     add_data_flags,
+    fitted,
     language_settings,
     reader_of,
 )
@@ -23,11 +23,12 @@ from semisup_parsing.starter.sizing import Sizing
 _SOURCES = {
     "labelled": "utterances with their programs",
     "unlabelled": "utterances alone",
-    "dev": "pairs to choose epochs by; by default, some of the labelled ones",
+    "dev": "pairs to measure accuracy on; by default, some of the labelled ones",
     "programs": "programs alone",
 }
 _SAMPLE = {"labelled": "sample:train", "unlabelled": "sample:unlabelled", "dev": "sample:dev"}
 _FEWEST_LABELS = 10
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @Subcommand.register("init")
@@ -40,7 +41,10 @@ class Init(Command):
             parser.add_argument(f"--{source}", metavar="FILE", help=description)
         add_data_flags(parser, required=False)
         parser.add_argument(
-            "--encoder", metavar="NAME", help="a pretrained one: a Hugging Face model, or a folder"
+            "--encoder",
+            metavar="NAME",
+            default=DEFAULT_ENCODER,
+            help="a pretrained one: a Hugging Face model, a folder, or none (default: %(default)s)",
         )
         parser.add_argument("--skip-bad-lines", action="store_true", help="log them, and go on")
         parser.add_argument("--force", action="store_true", help="replace what an init has written")
@@ -60,7 +64,7 @@ class Init(Command):
                 f"{arguments.labelled} has {len(labelled)} usable pair(s); "
                 f"at least {_FEWEST_LABELS} are needed"
             )
-        adapt(language, labelled)  # which opens the database, if there is one
+        language = fitted(language, labelled)  # which opens the database and the names
         unlabelled = 0
         if arguments.unlabelled:
             lines = UtteranceReader(language, reader.columns)
@@ -70,21 +74,19 @@ class Init(Command):
             paths["unlabelled"] = None
         if arguments.dev:
             next(reader.records(arguments.dev))
-        if (encoder := arguments.encoder) and Path(encoder).is_dir():
+        encoder = None if arguments.encoder.lower() == "none" else arguments.encoder
+        if encoder and Path(encoder).is_dir():
             encoder = str(Path(encoder).resolve())
 
-        size = Sizing(len(labelled), unlabelled, bool(arguments.dev))
-        executes = bool(language.executor)
+        size = Sizing(len(labelled), unlabelled, bool(arguments.dev), bool(encoder))
         settings = language_settings(arguments)
         files = {"grammar.lark": settings["grammar"]} if arguments.grammar else {}
-        files["config.jsonnet"] = config_text(
-            settings, reader.columns, paths, size, executes, encoder, skip
-        )
+        files["config.jsonnet"] = config_text(settings, reader.columns, paths, size, encoder, skip)
         _write(arguments.folder, files, arguments.force)
 
         config, run = (shlex.quote(str(arguments.folder / x)) for x in ("config.jsonnet", "run"))
         packages = "".join(f" --include-package {each}" for each in arguments.include_package)
-        objective = " with ".join(objectives_for(paths, executes)) or "supervised"
+        objective = " with ".join(objectives_for(paths)) or "supervised"
         print(
             f"{size.labelled:,} labelled and {size.unlabelled:,} unlabelled utterances; the "
             f"objective is {objective}. To train:\n"

@@ -30,6 +30,10 @@ class BuiltInSet(Registrable):
         """The split called `programs`, in a set that has one."""
         raise NotImplementedError
 
+    def names(self) -> Iterator[tuple[str, str, str]]:
+        """The split called `names`, in a set that has one: a phrase, a value and a kind."""
+        raise InputError("this data set has no names")
+
     @classmethod
     def find(cls, data_path: str) -> tuple[BuiltInSet, str] | None:
         """The set and the split that `data_path` names, or `None` if it is the path of a file."""

@@ -1,18 +1,17 @@
 """Examples, and the field that carries them through AllenNLP's loaders."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
-from allennlp.data import Field, Instance
+from allennlp.data import Field, Instance, Vocabulary
 
 from semisup_parsing.data import lexicon
 from semisup_parsing.data.records import Record
 from semisup_parsing.errors import GrammarError, InputError
-from semisup_parsing.grammar import tree_to_actions
-from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.languages.language import Language, Pair, Program, Utterance
 from semisup_parsing.languages.tokens import split_value
 
 logger = logging.getLogger(__name__)
@@ -93,6 +92,14 @@ def usable(examples: Iterable[Example], skip_bad: bool, remedy: str) -> Iterator
         raise InputError("\n".join([summary, *problems[:_PROBLEMS_SHOWN], *more]))
 
 
+def labels_in(vocab: Vocabulary, language: Language) -> list[Pair]:
+    """A model is built from its vocabulary alone, so that is how the labels reach it."""
+    return [
+        (language.utterance(utterance), Program(text, language, written))
+        for _, utterance, text, written in map(json.loads, lexicon.tokens_in(vocab, lexicon.LABELS))
+    ]
+
+
 class ExampleField(Field):
     """
     A batch of these is a plain list of examples. The models make the tensors, because they must
@@ -111,17 +118,12 @@ class ExampleField(Field):
         if program:
             lexicon.count(counter, lexicon.PROGRAM_TOKENS, (token.text for token in program.tokens))
         if utterance and program:
-            language, tree = program.language, program.tree
-            literals = utterance.literals
-            split = partial(split_value, literals=literals)
-            for value in filter(None, tree.leaves()):
-                lexicon.count(counter, lexicon.PRIMITIVES, dict.fromkeys([value, *split(value)]))
-                lexicon.count(
-                    counter, lexicon.UNCOPIED, (x for x in split(value) if x not in literals)
-                )
-            lexicon.count(counter, lexicon.OBSERVATIONS, language.observations(utterance, program))
-            actions = tree_to_actions(language.grammar_for(tree), tree, split)
-            lexicon.count(counter, lexicon.LENGTHS, [str(len(actions)), str(len(program.tokens))])
+            for value in filter(None, program.tree.leaves()):
+                pieces = split_value(value, utterance.literals)
+                lexicon.count(counter, lexicon.PRIMITIVES, dict.fromkeys([value, *pieces]))
+            # Numbered, so that copies of a pair stay apart.
+            label = [len(counter[lexicon.LABELS]), utterance.text, program.text, program.written]
+            lexicon.count(counter, lexicon.LABELS, [json.dumps(label)])
 
     def get_padding_lengths(self) -> dict[str, int]:
         return {}

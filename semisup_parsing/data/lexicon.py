@@ -11,19 +11,13 @@ WORDS = "words"
 PROGRAM_TOKENS = "program_tokens"
 """The tokens of printed programs, for the prior and the reconstructor."""
 PRIMITIVES = "primitives"
-"""The names, numbers and strings that the parser can write without copying them."""
-UNCOPIED = "uncopied"
-"""Those of them that some labelled program has and its utterance has not."""
-GRAMMAR = "grammar"
-"""The ASDL text that the parser was trained with."""
-OBSERVATIONS = "observations"
-"""What the language has taken note of in the labelled programs."""
-ENCODER = "encoder"
-"""The settings and the tokenizer of a pretrained encoder."""
+"""The names, numbers and strings that a parser without spans can write without copying them."""
+LABELS = "pairs_to_fit"
+"""The labelled pairs, until a parser has fitted its language to them."""
+MANIFEST = "manifest"
+"""What the parser has fitted: see `models.manifest`."""
 FORMAT = "format"
 """The version of the format of the archive."""
-LENGTHS = "lengths"
-"""The lengths of the labelled programs, in actions and in tokens."""
 
 type Counter = dict[str, dict[str, int]]
 
@@ -42,6 +36,12 @@ def count(counter: Counter, namespace: str, tokens: Iterable[str]) -> None:
 
 def add(vocab: Vocabulary, namespace: str, tokens: Iterable[str]) -> None:
     vocab.add_tokens_to_namespace(list(map(_stored, tokens)), namespace)
+
+
+def remove(vocab: Vocabulary, *namespaces: str) -> None:
+    for namespace in namespaces:
+        vocab._token_to_index.pop(namespace, None)
+        vocab._index_to_token.pop(namespace, None)
 
 
 def tokens_in(vocab: Vocabulary, namespace: str) -> list[str]:

@@ -177,7 +177,9 @@ class SemiSupervisedLoader(DataLoader):
 
     def iter_instances(self) -> Iterator[Instance]:
         unlabelled = map(self.example_of, self.unlabelled)
-        examples = chain(self.labelled, self.learnt_last, unlabelled, self.programs)
+        # The weights of a run of release 0.1 have rows for the words of the held-out labels.
+        counted = () if self.provenance.keeps_copies_together else self.learnt_last
+        examples = chain(self.labelled, counted, unlabelled, self.programs)
         return (example.to_instance() for example in examples)
 
     def index_with(self, vocab: Vocabulary) -> None:

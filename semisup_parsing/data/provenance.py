@@ -16,8 +16,7 @@ from semisup_parsing.errors import InputError
 from semisup_parsing.files import replacing
 
 _FILE = "provenance.json"
-NAMESPACES = (lexicon.WORDS, lexicon.PROGRAM_TOKENS, lexicon.PRIMITIVES)
-"""Those whose order the weights depend on."""
+_FINGERPRINTED = (lexicon.WORDS, lexicon.PROGRAM_TOKENS, lexicon.PRIMITIVES, "grammar")
 
 
 class ChangedDataError(InputError):
@@ -72,7 +71,7 @@ def vocabulary_of(run: Path) -> Vocabulary:
 def fingerprints_match(run: Path, seed: int, labelled: Sequence[Example]) -> bool:
     """A run of release 0.1 has no provenance, only a fingerprint in each finished stage."""
     saved = vocabulary_of(run)
-    tokens = [lexicon.tokens_in(saved, namespace) for namespace in (*NAMESPACES, "grammar")]
+    tokens = [lexicon.tokens_in(saved, namespace) for namespace in _FINGERPRINTED]
     pairs = [
         {"utterance": each.record.utterance, "program": each.record.program} for each in labelled
     ]

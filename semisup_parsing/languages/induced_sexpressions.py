@@ -1,11 +1,14 @@
 """Any language of S-expressions, with a grammar that is induced from the labelled programs."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any
 
 import regex
 
-from semisup_parsing.grammar import Child, Primitive, Tree, parse_asdl
+from semisup_parsing.errors import InputError
+from semisup_parsing.grammar import Child, Grammar, Primitive, Tree, parse_asdl
+from semisup_parsing.languages.induced_forms import Form, InducedForms, form_observations
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.languages.quoting import Quoting
 from semisup_parsing.languages.sexpressions import (
@@ -23,8 +26,6 @@ expr = atom | compound
 compound = String(string text) | Apply(head name, expr* arguments)
          | List(compound first, expr* rest) | Empty
 """
-_MOST_FORMS = 200
-"""The grammar's tables grow with the square of this. Rarer heads are tokens of `Apply`."""
 _QUOTING = Quoting('"')
 _SPACED, _TIGHT = "( spaced )", "(tight)"
 
@@ -35,8 +36,8 @@ _is_value = regex.compile(r"[-$#@]?\w+([-./:@+]\w+)*%?").fullmatch
 @Language.register("sexpression")
 class InducedSExpressions(SExpressionLanguage):
     """
-    Each head of the labelled programs becomes a *form*. One that they always give the same number
-    of arguments takes that many, and any other takes any number. An argument is any expression.
+    Each head of the labelled programs becomes a *form*, which takes the arguments that they give
+    it. `unordered` lists the heads whose arguments have no order, or is true for all.
     """
 
     asdl = _ANY_EXPRESSION
@@ -45,48 +46,61 @@ class InducedSExpressions(SExpressionLanguage):
         "head": Primitive("nil", is_atom),
         "string": Primitive(" ", multi_token=True),
     }
-    _forms: dict[str, tuple[str, int | None]] = {}
-    """For each head, its constructor, and its number of arguments if that is fixed."""
+    _forms: dict[str, Form] = {}
+    """By head."""
     _heads: dict[str, str] = {}
     _spaced = False
 
+    def __init__(self, unordered: Any = False, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        if not isinstance(unordered, bool | list):
+            raise InputError("`unordered` is true, or a list of heads")
+        self._is_unordered = lambda head: unordered is True or head in (unordered or ())
+
     def parse(self, text: str) -> Tree:
-        tree = _tree(read_expression(text))
+        tree = _tree(self._sorted(read_expression(text)))
         return Tree("Atom", (tree,)) if isinstance(tree, str) else tree
 
     def unparse(self, tree: Tree) -> str:
-        return write_expression(self._expression(tree), self._spaced)
+        return write_expression(self._sorted(self._expression(tree)), self._spaced)
+
+    def _sorted(self, expression: Expression) -> Expression:
+        if isinstance(expression, str) or not expression:
+            return expression
+        head, *arguments = map(self._sorted, expression)
+        if isinstance(head, str) and self._is_unordered(head):
+            arguments.sort(key=write_expression)
+        return [head, *arguments]
 
     def tokenize_utterance(self, text: str) -> list[Token]:
         return tokenize_with_compounds(text, lambda part: _is_value(part) or is_name(part))
 
     def same(self, first: Program, second: Program) -> bool:
-        return first.tokens == second.tokens
+        return self.parse(first.text) == self.parse(second.text)
 
     def observations(self, utterance: Utterance, program: Program) -> Iterator[str]:
         if program.text.startswith("("):
             yield _SPACED if program.written.lstrip().startswith("( ") else _TIGHT
-        for tree in program.tree.subtrees():
-            if tree.constructor == "Apply":
-                yield f"{len(tree.children[1])} {tree.children[0]}"
+        yield from form_observations(program.tree)
 
-    def adapt(self, observations: Iterable[str]) -> None:
-        styles, arities = [], dict[str, set[int]]()
-        for observation in observations:
-            if observation in (_SPACED, _TIGHT):
-                styles.append(observation)
-            else:
-                count, head = observation.split(" ", 1)
-                arities.setdefault(head, set()).add(int(count))
+    def adapt(self, observations: Mapping[str, int]) -> None:
+        styles = [each for each in observations if each in (_SPACED, _TIGHT)]
         self._spaced = styles[:1] == [_SPACED]
+        of_forms = {each: count for each, count in observations.items() if each not in styles}
+        induced = InducedForms(of_forms, self._is_unordered)
+        self._forms, self.asdl = induced.forms, induced.asdl
+        self._heads = {form.constructor: head for head, form in self._forms.items()}
+        self.unordered = {name for name, head in self._heads.items() if self._is_unordered(head)}
 
-        self._forms, self.asdl = {}, _ANY_EXPRESSION
-        for number, (head, seen) in enumerate(islice(arities.items(), _MOST_FORMS)):
-            arity = min(seen) if len(seen) == 1 else None
-            self._forms[head] = (f"Form{number}", arity)
-            self.asdl += f"compound = Form{number}{_fields(arity)}\n"
-        self._heads = {name: head for head, (name, _) in self._forms.items()}
-        self.grammar = parse_asdl(self.asdl, self.primitives)
+    def name_of(self, constructor: str) -> str:
+        return self._heads.get(constructor, constructor)
+
+    def grammar_for(self, tree: Tree) -> Grammar:
+        return self._any_expression
+
+    @cached_property
+    def _any_expression(self) -> Grammar:
+        return parse_asdl(_ANY_EXPRESSION, self.primitives)
 
     def specialised(self, tree: Tree) -> Tree:
         return tree.mapped(self._as_form)
@@ -118,9 +132,3 @@ def _tree(expression: Expression) -> Child:
         return Tree("Empty")
     first, *rest = map(_tree, expression)
     return Tree("Apply" if isinstance(first, str) else "List", (first, rest))
-
-
-def _fields(arity: int | None) -> str:
-    if arity is None:
-        return "(expr* arguments)"
-    return f"({', '.join(f'expr argument{place}' for place in range(arity))})" if arity else ""

@@ -54,7 +54,9 @@ def write_expression(expression: Expression, spaced: bool = True) -> str:
     """`spaced` puts a space on each side of a bracket, as the public data sets have it."""
     if isinstance(expression, str):
         return expression
-    items = [each if type(each) is str else write_expression(each, spaced) for each in expression]
+    items = [
+        each if isinstance(each, str) else write_expression(each, spaced) for each in expression
+    ]
     return " ".join(["(", *items, ")"]) if spaced else f"({' '.join(items)})"
 
 

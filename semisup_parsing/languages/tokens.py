@@ -176,7 +176,7 @@ def _shape(text: str) -> Shape:
     return Shape.LOWER if text == text.lower() else Shape.CAMEL
 
 
-def split_value(value: str, literals: Container[str]) -> list[str]:
+def split_value(value: str, literals: Container[str], longest_first: bool = False) -> list[str]:
     """
     The tokens that spell a multi-token value, given the `literals` that its utterance offers for
     copying. It is spelled word by word only if it cannot be copied whole, but all its words can.
@@ -184,7 +184,7 @@ def split_value(value: str, literals: Container[str]) -> list[str]:
     if value in literals:
         return [value]
     pieces = _PIECE.findall(value)
-    if not _is_copyable(pieces, literals):
+    if longest_first or not _is_copyable(pieces, literals):
         pieces = list(_with_compounds(pieces, literals))
     return pieces if _is_copyable(pieces, literals) else [value]
 
@@ -212,3 +212,10 @@ def join_value(pieces: Sequence[str], utterance: str) -> str:
         if stretch := re.search(pattern, utterance):
             return stretch[0]
     return value
+
+
+def words_of_name(name: str) -> list[str]:
+    """In lower case: `GET_dueDate` has three."""
+    return [
+        each.lower() for each in regex.findall(r"\p{Lu}?\p{Ll}+|\p{Lu}+(?!\p{Ll})|\p{Lo}+", name)
+    ]

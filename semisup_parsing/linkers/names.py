@@ -8,6 +8,7 @@ from typing import Self
 
 from more_itertools import map_reduce
 
+from semisup_parsing.data.built_in import BuiltInSet
 from semisup_parsing.data.tables import read_rows
 from semisup_parsing.errors import InputError
 from semisup_parsing.linkers.linker import Kind, Label, Linker, Mention, Replacement
@@ -49,6 +50,8 @@ class Names(Linker):
 
     @cached_property
     def _table(self) -> Table:
+        if built_in := BuiltInSet.find(self._path):
+            return list(map(list, built_in[0].names()))
         table = []
         for line, cells in read_rows(Path(self._path), ("phrase", "value"), ("kind",)):
             row = [cells[column] for column in ("phrase", "value", "kind")]

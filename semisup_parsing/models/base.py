@@ -3,15 +3,21 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from allennlp.data import Vocabulary
 from allennlp.models import Model
 from torch import Tensor, nn
 
+from semisup_parsing.data import lexicon
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import InputError
 
 
 class LikelihoodModel(Model):
     """A model that is trained to make examples likely."""
+
+    def __init__(self, vocab: Vocabulary, **kwargs: Any) -> None:
+        super().__init__(vocab, **kwargs)
+        lexicon.remove(vocab, lexicon.LABELS)  # or an archive would hold them
 
     def log_likelihoods(self, examples: Sequence[Example]) -> Tensor:
         """Shape: (examples,). None of them has an error."""

@@ -1,13 +1,23 @@
 """What the parser returns."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from numpy import logaddexp
+
 from semisup_parsing.data.examples import Example
 from semisup_parsing.languages.executor import ExecutorError
 from semisup_parsing.languages.language import Program
+
+
+class Value(NamedTuple):
+    """A value of a program, and the characters of the utterance that it is taken from."""
+
+    value: str
+    start: int
+    end: int
 
 
 class Candidate(NamedTuple):
@@ -16,6 +26,18 @@ class Candidate(NamedTuple):
     program: Program
     score: float
     derivation: Sequence[int]
+    find_values: Callable[[], list[Value]] = list
+
+
+def shared_out(beam: Sequence[Candidate], logits: Sequence[float]) -> list[Candidate]:
+    """The beam's probability, shared out anew by the softmax of `logits`. The best comes first."""
+    shift = (
+        logaddexp.reduce([each.score for each in beam]) - logaddexp.reduce(logits) if beam else 0
+    )
+    rescored = (
+        c._replace(score=min(float(x + shift), 0.0)) for c, x in zip(beam, logits, strict=True)
+    )
+    return sorted(rescored, key=lambda each: -each.score)
 
 
 class Hypothesis(NamedTuple):
@@ -35,27 +57,29 @@ class Prediction:
     """Why there are no hypotheses."""
     result: Any = None
     """What the program gives, in a language with an executor."""
+    values: list[Value] = field(default_factory=list)
 
     @classmethod
     def of(cls, example: Example, beam: Sequence[Candidate]) -> Prediction:
         text = example.record.utterance
-        hypotheses: list[Hypothesis] = []
+        runnable: list[Candidate] = []
         result = None
-        for program, score, _ in beam:
-            executor = program.language.executor
+        for candidate in beam:
+            executor = candidate.program.language.executor
             try:
-                outcome = executor and executor.outcome(program)
+                outcome = executor and executor.outcome(candidate.program)
             except ExecutorError as error:
-                if hypotheses:
+                if runnable:
                     continue
                 return cls(text, error=str(error))  # a worse program is no answer in its place
             if not outcome or outcome.runs:
-                result = result if hypotheses else outcome and deepcopy(outcome.result)
-                hypotheses.append(Hypothesis(program.text, score))
-        if not hypotheses:
+                result = result if runnable else outcome and deepcopy(outcome.result)
+                runnable.append(candidate)
+        if not runnable:
             problem = "no program in the beam runs" if beam else "no program was found"
             return cls(text, error=problem if example.utterance else example.error)
-        return cls(text, hypotheses, result=result)
+        hypotheses = [Hypothesis(each.program.text, each.score) for each in runnable]
+        return cls(text, hypotheses, result=result, values=runnable[0].find_values())
 
     @property
     def program(self) -> str | None:
@@ -70,6 +94,7 @@ class Prediction:
             "utterance": self.utterance,
             "program": self.program,
             "score": self.score,
+            "values": [each._asdict() for each in self.values],
             "hypotheses": [{"program": text, "score": score} for text, score in self.hypotheses],
             **({} if self.result is None else {"result": self.result}),
             **({"error": self.error} if self.error else {}),

@@ -2,77 +2,124 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy
 import torch
 import transformers
-from allennlp.data import Vocabulary
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from semisup_parsing.data import lexicon
 from semisup_parsing.errors import InputError
-from semisup_parsing.nn.encoder import Cast, SourceBatch
-from semisup_parsing.nn.grouping import padded_length
+from semisup_parsing.languages.tokens import words_of_name
+from semisup_parsing.nn.dropout import Dropout
+from semisup_parsing.nn.encoder import Cast, Pretrained
+from semisup_parsing.nn.grouping import in_given_order, length_groups, padded_length
+from semisup_parsing.nn.source import SourceBatch
 
 _MOST_PIECES = 504
 """Of an utterance. Words past that are read by the parser's own encoder alone."""
 _MOST_CHARACTERS = 40
 """Of a word, so that a long quoted string does not use up the pieces."""
+_PIECES_OF_A_NAME = 8
+_PASS_OVERHEAD = 300
+"""One more pass costs about as much as this many pieces of padding."""
 
 
-class PretrainedEncoder(nn.Module):
-    """
-    `name` is a model of the Hugging Face hub, or a folder. Its settings and its tokenizer are kept
-    in the vocabulary, so an archive needs neither.
-    """
+def description_of(name: str) -> list[str]:
+    """The settings and the tokenizer of a model of the Hugging Face hub, or of a folder."""
+    # Through the package, which loads these slowly, and so only when they are first named.
+    config = _fetched(transformers.AutoConfig, name)
+    tokenizer = _fetched(transformers.AutoTokenizer, name, add_prefix_space=True)
+    if config.is_encoder_decoder or not tokenizer.is_fast:
+        raise InputError(f"{name} is not an encoder with a fast tokenizer, as BERT is")
+    settings = {**config.to_dict(), "dtype": "float32"}
+    return [json.dumps(settings), tokenizer.backend_tokenizer.to_str()]
 
-    def __init__(self, vocab: Vocabulary, name: str) -> None:
+
+def _fetched(kind: Any, name: str, **settings: Any) -> Any:
+    transformers.logging.disable_progress_bar()
+    try:
+        return kind.from_pretrained(name, trust_remote_code=False, **settings)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"the encoder {name} cannot be loaded ({str(error).splitlines()[0]}). Give `init` "
+            "--encoder with a folder that holds it, or --encoder none"
+        ) from None
+
+
+class PretrainedEncoder(Pretrained):
+    """Built from its `description`, so an archive needs nothing of the model of that `name`."""
+
+    def __init__(
+        self, name: str, description: Sequence[str], is_new: bool, frozen_share: float = 0.0
+    ) -> None:
         super().__init__()
         self._name = name
-        is_new = not lexicon.tokens_in(vocab, lexicon.ENCODER)
-        if is_new:
-            lexicon.add(vocab, lexicon.ENCODER, self._description())
-        settings, tokenizer = lexicon.tokens_in(vocab, lexicon.ENCODER)
-        self._tokenizer = Tokenizer.from_str(tokenizer)
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_MOST_PIECES)
-        # Through the package, which loads these slowly, and so only when they are first named.
-        config = transformers.AutoConfig.for_model(**json.loads(settings))
-        self.transformer = transformers.AutoModel.from_config(config)
+        config = transformers.AutoConfig.for_model(**json.loads(description[0]))
+        if hasattr(config, "attention_probs_dropout_prob"):
+            config.attention_probs_dropout_prob = 0.0  # it costs more time than it gains accuracy
+        self.transformer = transformers.AutoModel.from_config(config, trust_remote_code=False)
         # Half of a small model's weights, of which few labels would move only a few.
         self.transformer.get_input_embeddings().requires_grad_(False)
-        self.size: int = self.transformer.config.hidden_size
+        for place, module in list(self.transformer.named_modules()):
+            if isinstance(module, nn.Dropout):
+                self.transformer.set_submodule(place, Dropout(module.p))
+        self._freeze(round(frozen_share * config.num_hidden_layers))
+        self.size = config.hidden_size
+
+        # RoBERTa has two positions fewer than it says, and the pieces are padded to eights.
+        positions = (getattr(config, "max_position_embeddings", 512) - 2) // 8 * 8
+        self._tokenizer = Tokenizer.from_str(description[1])
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(min(_MOST_PIECES, positions))
         if is_new:
             self.reset_parameters()
 
+    def _freeze(self, count: int) -> None:
+        """The lowest layers, and so all that comes before them."""
+        depth = self.transformer.config.num_hidden_layers
+        lists = (each for each in self.transformer.modules() if isinstance(each, nn.ModuleList))
+        if count and (layers := next((each for each in lists if len(each) == depth), None)):
+            learnt = set(layers[count:].parameters())
+            for parameter in self.transformer.parameters():
+                parameter.requires_grad_(parameter in learnt)
+
     def reset_parameters(self) -> None:
-        self.transformer.load_state_dict(self._fetched(transformers.AutoModel).state_dict())
+        self.transformer.load_state_dict(_fetched(transformers.AutoModel, self._name).state_dict())
 
-    def _description(self) -> list[str]:
-        config = self._fetched(transformers.AutoConfig)
-        tokenizer = self._fetched(transformers.AutoTokenizer, add_prefix_space=True)
-        if config.is_encoder_decoder or not tokenizer.is_fast:
-            raise InputError(f"{self._name} is not an encoder with a fast tokenizer, as BERT is")
-        settings = {**config.to_dict(), "dtype": "float32"}
-        return [json.dumps(settings), tokenizer.backend_tokenizer.to_str()]
+    def pieces_of(self, names: Sequence[str]) -> Tensor:
+        """Of the words in each. Shape: (names, pieces), padded with -1."""
+        pieces = torch.full((len(names), _PIECES_OF_A_NAME), -1)
+        for row, name in zip(pieces, names, strict=True):
+            ids = self._tokenizer.encode(
+                " ".join(words_of_name(name)), add_special_tokens=False
+            ).ids
+            row[: len(ids)] = torch.tensor(ids[:_PIECES_OF_A_NAME])
+        return pieces
 
-    def _fetched(self, kind: Any, **settings: Any) -> Any:
-        try:
-            return kind.from_pretrained(self._name, trust_remote_code=False, **settings)
-        except (OSError, ValueError) as error:
-            raise InputError(f"the encoder {self._name} cannot be loaded: {error}") from None
+    def embed_names(self, pieces: Tensor) -> Tensor:
+        embedded = self.transformer.get_input_embeddings()(pieces.clamp(min=0))
+        return nn.functional.normalize((embedded * (pieces >= 0)[..., None]).sum(1), dim=1)
 
     def forward(self, batch: SourceBatch, dtype: torch.dtype, cast: Cast) -> Tensor:
-        """The mean encoding of each word's pieces. Shape: (sources, length, size)."""
-        device = batch.words.device
-        # shape of each: (sources, pieces)
-        pieces, owners, is_piece = torch.from_numpy(self._pieces(batch.texts)).to(device)
-        encoded = self._encoded(pieces, is_piece, dtype, cast)
-        # shape: (sources, length, pieces)
-        belongs = owners[:, None] == torch.arange(batch.words.shape[1], device=device)[:, None]
-        return belongs / belongs.sum(2, keepdim=True).clamp(min=1) @ encoded.float()
+        """The mean encoding of each word's pieces."""
+        cut = (
+            [_readable(word[:_MOST_CHARACTERS]) for word in each.texts] for each in batch.sources
+        )
+        encodings = [self._tokenizer.encode(words, is_pretokenized=True) for words in cut]
+        words = torch.arange(batch.tokens.shape[1], device=batch.tokens.device)
+        groups, results = length_groups(list(map(len, encodings)), _PASS_OVERHEAD), []
+        for group in groups:
+            # shape of each: (sources, pieces)
+            pieces, owners, is_piece = _table([encodings[each] for each in group]).to(words.device)
+            encoded = self._encoded(pieces, is_piece, dtype, cast)
+            # shape: (sources, length, pieces)
+            belongs = owners[:, None] == words[:, None]
+            results.append(belongs / belongs.sum(2, keepdim=True).clamp(min=1) @ encoded.float())
+        return in_given_order(results, [index for group in groups for index in group])
 
     def _encoded(self, pieces: Tensor, is_piece: Tensor, dtype: torch.dtype, cast: Cast) -> Tensor:
         """Shape: (sources, pieces, size)."""
@@ -83,19 +130,21 @@ class PretrainedEncoder(nn.Module):
             for name, module in self.transformer.named_modules()
             if isinstance(module, nn.Linear)
         }
-        with torch.autocast(pieces.device.type, dtype):
+        # On short texts, the backward pass of the CPU's fused attention is many times slower.
+        is_slow = torch.is_grad_enabled() and pieces.is_cpu
+        attention = sdpa_kernel(SDPBackend.MATH) if is_slow else nullcontext()
+        with attention, torch.autocast(pieces.device.type, dtype):
             return torch.func.functional_call(self.transformer, weights, (pieces, is_piece))[0]
 
-    def _pieces(self, texts: Sequence[Sequence[str]]) -> numpy.ndarray:
-        """For each piece: its id, the place of its word or else -1, and 1 unless it is padding."""
-        cut = [[_readable(word[:_MOST_CHARACTERS]) for word in words] for words in texts]
-        encodings = [self._tokenizer.encode(words, is_pretokenized=True) for words in cut]
-        table = numpy.zeros((3, len(cut), padded_length(max(map(len, encodings)))), numpy.int64)
-        table[1] = -1
-        for row, each in enumerate(encodings):
-            owners = [-1 if owner is None else owner for owner in each.word_ids]
-            table[:, row, : len(each)] = each.ids, owners, each.attention_mask
-        return table
+
+def _table(encodings: Sequence[Encoding]) -> Tensor:
+    """For each piece: its id, the place of its word or else -1, and 1 unless it is padding."""
+    table = numpy.zeros((3, len(encodings), padded_length(max(map(len, encodings)))), numpy.int64)
+    table[1] = -1
+    for row, each in enumerate(encodings):
+        owners = [-1 if owner is None else owner for owner in each.word_ids]
+        table[:, row, : len(each)] = each.ids, owners, each.attention_mask
+    return torch.from_numpy(table)
 
 
 def _readable(word: str) -> str:

@@ -10,16 +10,24 @@ from torch import Tensor
 
 from semisup_parsing.data import lexicon
 from semisup_parsing.data.examples import Example
-from semisup_parsing.grammar import Cardinality, Field, Grammar, GrammarTables, Primitive
-from semisup_parsing.grammar.tables import REDUCE
+from semisup_parsing.grammar import (
+    Cardinality,
+    Field,
+    GenToken,
+    Grammar,
+    GrammarTables,
+    Primitive,
+    Reduce,
+)
 from semisup_parsing.languages.language import Program, Utterance
 from semisup_parsing.models.base import LikelihoodModel
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.nn.decoder import Decoder
-from semisup_parsing.nn.encoder import Encoder, Source
+from semisup_parsing.nn.encoder import Encoder
 from semisup_parsing.nn.products import Precision
 from semisup_parsing.nn.scorer import score_derivations
 from semisup_parsing.nn.search import BeamSearch
+from semisup_parsing.nn.source import Source
 
 # With this grammar, the parser's decoder is a plain sequence decoder that stops on Reduce.
 _UTTERANCES = Grammar(
@@ -67,7 +75,7 @@ class Reconstructor(LikelihoodModel):
         """log p(x|z) of each pair."""
         sources = [self._source(program) for _, program in pairs]
         beams = [
-            [[*self._words.actions(utterance.words, _words_of(program)), REDUCE]]
+            [self._words.numbers([*map(GenToken, utterance.words), Reduce()], _words_of(program))]
             for utterance, program in pairs
         ]
         return score_derivations(self.decoder, sources, beams)
@@ -79,7 +87,8 @@ class Reconstructor(LikelihoodModel):
         utterances = []
         for program, derivation in zip(programs, derivations, strict=True):
             spelling = {token.word: token.text for token in program.tokens}
-            words = [self._words.token_of(action, _words_of(program)) for action in derivation[:-1]]
+            actions = self._words.actions(derivation, _words_of(program))
+            words = [each.token for each in actions if isinstance(each, GenToken)]
             text = " ".join(spelling.get(word, word) for word in words)
             utterances.append(re.sub(r" (\.) (?=\w)| ([,.:;?!])(?= |$)", r"\1\2", text))
         return utterances

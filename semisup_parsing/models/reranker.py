@@ -8,7 +8,7 @@ from allennlp.common import FromParams
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from semisup_parsing.models.prediction import Candidate
+from semisup_parsing.models.prediction import Candidate, shared_out
 
 _USUAL_WEIGHTS = (1.0, 0.5, 0.1, 0.0)
 _PARSER_ALONE = (1.0, 0.0, 0.0, 0.0)
@@ -30,9 +30,7 @@ class Reranker(nn.Module, FromParams):
 
     def forward(self, beam: Sequence[Candidate], features: Tensor) -> list[Candidate]:
         """Shares out the beam's probability anew. `features` is (candidates, 4)."""
-        scores = (features @ self.weights).log_softmax(0) + features[:, 0].logsumexp(0)
-        rescored = zip(beam, scores.clamp(max=0).tolist(), strict=True)
-        return sorted((c._replace(score=score) for c, score in rescored), key=lambda c: -c.score)
+        return shared_out(beam, (features @ self.weights).tolist())
 
     @torch.enable_grad()
     def fit(self, beams: Sequence[tuple[Tensor, Tensor]]) -> None:

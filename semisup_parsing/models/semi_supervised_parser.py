@@ -1,22 +1,28 @@
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any, Optional
 
 import torch
 from allennlp.common import Lazy
 from allennlp.data import Vocabulary
 from allennlp.models import Model
-from more_itertools import chunked
+from more_itertools import constrained_batches
 from torch import Tensor
 
+from semisup_parsing.data import lexicon
 from semisup_parsing.data.examples import Example
 from semisup_parsing.errors import InputError
+from semisup_parsing.hardware import fitting_threads
 from semisup_parsing.languages.language import Language, Utterance
 from semisup_parsing.models.base import without_dropout
+from semisup_parsing.models.manifest import Manifest
+from semisup_parsing.models.neural_parser import NeuralParser
 from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.reranker import Reranker
-from semisup_parsing.models.transition_parser import TransitionParser
 
-_PAIRS_AT_ONCE = 512
+_TOKENS_AT_ONCE = 16_000
+"""Of the pairs that the reconstructor scores together, which bounds its memory."""
 
 
 @Model.register("semi_supervised_parser")
@@ -26,7 +32,7 @@ class SemiSupervisedParser(Model):
     as its parser alone. `language` and `precision` are handed to each part.
     """
 
-    default_predictor = TransitionParser.default_predictor
+    default_predictor = NeuralParser.default_predictor
 
     def __init__(
         self,
@@ -41,11 +47,17 @@ class SemiSupervisedParser(Model):
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
+        if self.serialization_dir and lexicon.tokens_in(vocab, lexicon.LABELS):
+            # A run that is recovered goes on with the language that it has fitted.
+            manifest = Manifest.first_of(Path(self.serialization_dir))
+            if manifest:
+                manifest.store_in(vocab)
 
         def build(part: Optional[Lazy[Model]]) -> Any:
             return part and part.construct(vocab=vocab, language=language, precision=precision)
 
-        self.parser: TransitionParser = build(parser)
+        self._new_parser = partial(parser.construct, language=language, precision=precision)
+        self.parser: NeuralParser = self._new_parser(vocab=vocab)
         self.reconstructor = build(reconstructor)
         self.prior = build(prior)
         self.utterance_model = build(utterance_model)
@@ -53,9 +65,18 @@ class SemiSupervisedParser(Model):
         if reranker and not (reconstructor and prior):
             raise InputError("`model.reranker` needs `model.reconstructor` and `model.prior`")
 
+    def grow(self, manifest: Manifest) -> None:
+        """Replaces the parser by one of `manifest`, which has its weights for the old symbols."""
+        if manifest != (earlier := self.parser).manifest:
+            manifest.store_in(self.vocab)
+            self.parser = self._new_parser(vocab=self.vocab).to(earlier.search.decoder.device)
+            self.parser.train(earlier.training).take_over(earlier)
+
+    @fitting_threads()
     def forward(self, examples: Sequence[Example]) -> dict[str, Any]:
         return self.parser(examples, self.parse)
 
+    @fitting_threads()
     def parse(
         self, utterances: Sequence[Utterance | None], beam_size: int | None = None
     ) -> list[list[Candidate]]:
@@ -75,9 +96,14 @@ class SemiSupervisedParser(Model):
         features = torch.empty((len(pairs), 4), device=self.parser.search.decoder.device)
         features[:, 0] = torch.tensor([each.score for beam in beams for each in beam])
         features[:, 3] = torch.tensor([len(program.tokens) for _, program in pairs])
-        by_length = sorted(range(len(pairs)), key=lambda place: len(pairs[place][1].tokens))
+
+        def size(place: int) -> int:
+            return sum(len(part.tokens) for part in pairs[place] if part)
+
+        by_size = sorted(range(len(pairs)), key=size)
         with without_dropout(self.reconstructor), without_dropout(self.prior):
-            for places in chunked(by_length, _PAIRS_AT_ONCE):
+            for batch in constrained_batches(by_size, _TOKENS_AT_ONCE, get_len=size, strict=False):
+                places = list(batch)
                 features[places, 1] = self.reconstructor.score([pairs[each] for each in places])
                 features[places, 2] = self.prior.score([pairs[each][1] for each in places])
         return features.split(list(map(len, beams)))

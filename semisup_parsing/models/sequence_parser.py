@@ -1,5 +1,6 @@
 """The parser of STRUCTVAE-SEQ: section 4.3 of the StructVAE paper."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from allennlp.data import Vocabulary
@@ -7,9 +8,11 @@ from allennlp.models import Model
 
 from semisup_parsing.data import lexicon
 from semisup_parsing.grammar import Child, Grammar, Primitive, Tree, parse_asdl
-from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.languages.language import Language, Pair, Program, Utterance
 from semisup_parsing.languages.sexpressions import Expression, nest
-from semisup_parsing.models.transition_parser import TransitionParser
+from semisup_parsing.models.manifest import Manifest
+from semisup_parsing.models.neural_parser import NeuralParser
+from semisup_parsing.values.offer import Offer, Stretch
 
 # Its three kinds of action are: open a bracket, write a token, and close a bracket.
 _BRACKETS = """
@@ -19,7 +22,7 @@ item = token | Bracket(item* items)
 
 
 @Model.register("sequence_parser")
-class SequenceParser(TransitionParser):
+class SequenceParser(NeuralParser):
     """
     A plain attentional sequence model over the tokens of a program (Cheng et al., 2017). It knows
     only that brackets balance, so what it writes may not parse: such hypotheses are dropped.
@@ -30,10 +33,30 @@ class SequenceParser(TransitionParser):
     ) -> None:
         super().__init__(vocab, language, parent_feeding=parent_feeding, **kwargs)
 
-    def _grammar_and_tokens(self) -> tuple[Grammar, list[str]]:
-        primitives = {"token": Primitive("", lambda token: token not in ("(", ")"))}
-        return parse_asdl(_BRACKETS, primitives), lexicon.tokens_in(
-            self.vocab, lexicon.PROGRAM_TOKENS
+    def fit(
+        self,
+        vocab: Vocabulary,
+        language: Language,
+        pairs: Sequence[Pair],
+        earlier: Manifest | None = None,
+    ) -> Manifest:
+        facts = language.fit(pairs, earlier and earlier.facts, link=False).facts
+        assert facts
+        tokens = lexicon.tokens_in(vocab, lexicon.PROGRAM_TOKENS)
+        keywords = {
+            token.text: None
+            for utterance, program in pairs
+            for token in program.tokens
+            if token.literal not in utterance.literals
+        }
+        longest = max((len(program.tokens) for _, program in pairs), default=0)
+        return Manifest(
+            facts, "", tokens, list(keywords), longest, earlier.encoder if earlier else []
+        )
+
+    def _grammar(self) -> Grammar:
+        return parse_asdl(
+            _BRACKETS, {"token": Primitive("", lambda token: token not in ("(", ")"))}
         )
 
     def _tree_of(self, program: Program) -> Tree:
@@ -42,8 +65,9 @@ class SequenceParser(TransitionParser):
     def _text_of(self, tree: Tree) -> str:
         return self.language.program(self.language.join_tokens(_tokens(tree.children[0]))).text
 
-    def _literals(self, utterance: Utterance) -> list[str]:
-        return [token.text for token in utterance.tokens]
+    def _offer(self, utterance: Utterance) -> Offer:
+        tokens = enumerate(utterance.tokens)
+        return Offer(utterance, [Stretch(token.text, place, place) for place, token in tokens])
 
 
 def _items(expressions: list[Expression]) -> list[Child]:

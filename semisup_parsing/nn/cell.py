@@ -5,8 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from semisup_parsing.nn.grid import Grid
 from semisup_parsing.nn.products import PackedLinear
-from semisup_parsing.nn.seating import Seating
 
 _MINUS_ONE = torch.tensor(-1.0, device="cpu")
 """Works with any device, and saves wrapping a Python number in every call."""
@@ -55,7 +55,7 @@ class Cell:
         self.to_attentional = PackedLinear(hidden_weight, dtype)
 
     def __call__(
-        self, gates: Tensor, states: Tensor, cell: Tensor, attended: Attended, seating: Seating
+        self, gates: Tensor, states: Tensor, cell: Tensor, attended: Attended, grid: Grid
     ) -> Activations:
         """
         `gates`, (rows, 4 * hidden_size), holds what the previous action and the slot contribute,
@@ -75,7 +75,7 @@ class Cell:
         hidden = output_gate * squashed_cell
 
         # shape: (sources, width, length)
-        attention = attended.padding.baddbmm(seating.spread(hidden), attended.keys).softmax(2)
-        context = seating.collect(torch.bmm(attention, attended.values))
+        attention = attended.padding.baddbmm(grid.spread(hidden), attended.keys).softmax(2)
+        context = grid.collect(torch.bmm(attention, attended.values))
         attentional = _tanh(context.add_(self.to_attentional(hidden)))
         return Activations(cell, squashed_cell, hidden, attention, attentional)

@@ -15,3 +15,8 @@ def dropout_mask(shape: tuple[int, ...], rate: float, device: torch.device) -> T
 
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
     return values * dropout_mask(values.shape, rate, values.device) if training and rate else values
+
+
+class Dropout(torch.nn.Dropout):
+    def forward(self, input: Tensor) -> Tensor:
+        return dropout(input, self.p, self.training)

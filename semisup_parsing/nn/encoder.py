@@ -1,62 +1,40 @@
 """The bidirectional LSTM that reads the sequence that a decoder attends to and copies from."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
-import numpy
 import torch
 from torch import Tensor, nn
 
 from semisup_parsing.nn.dropout import dropout
-from semisup_parsing.nn.grouping import padded_length
 from semisup_parsing.nn.products import rounded_up
+from semisup_parsing.nn.source import SHAPES, SourceBatch
 
-SHAPES = 16
-"""An upper bound on the kinds of token shape."""
-
-
-class SourceToken(NamedTuple):
-    word: int
-    """0 for a word that is not in the vocabulary."""
-    shape: int
-    """What the token looks like, which is all that is known of an unknown word."""
-    copy: int
-    """The token id that copying it produces."""
-    types: int
-    """Bit i is set if the grammar's i-th primitive type accepts the copy."""
-    text: str = ""
-    """As it is written, for a pretrained encoder."""
-
-
-Source = Sequence[SourceToken]
 Cast = Callable[[Tensor, torch.dtype], Tensor]
 """Gives a weight in another type. A search remembers the results."""
 
 
-class SourceBatch(NamedTuple):
-    """The columns of `SourceToken`. Shapes: (sources, length), and (sources,) for `lengths`."""
+class Pretrained(nn.Module):
+    """Gives each token `size` numbers, which the encoder reads beside its own embedding."""
 
-    words: Tensor
-    shapes: Tensor
-    copies: Tensor
-    types: Tensor
-    lengths: Tensor
-    sources: Sequence[Source]
+    size: int
 
-    @classmethod
-    def of(cls, sources: Sequence[Source], device: torch.device) -> "SourceBatch":
-        lengths = numpy.array([len(source) for source in sources])
-        is_token = numpy.arange(padded_length(int(lengths.max()))) < lengths[:, None]
-        *numbers, _ = zip(*(token for source in sources for token in source), strict=True)
-        columns = numpy.zeros((len(numbers), *is_token.shape), dtype=numpy.int64)
-        for column, values in zip(columns, numbers, strict=True):
-            column[is_token] = values
-        words, shapes, copies, types = torch.from_numpy(columns).to(device)
-        return cls(words, shapes, copies, types, torch.from_numpy(lengths).to(device), sources)
+    def forward(self, batch: SourceBatch, dtype: torch.dtype, cast: Cast) -> Tensor:
+        """Shape: (sources, length, size)."""
+        raise NotImplementedError
 
-    @property
-    def texts(self) -> list[list[str]]:
-        return [[token.text for token in source] for source in self.sources]
+    def embed_names(self, pieces: Tensor) -> Tensor:
+        """From (names, pieces) to unit vectors, (names, size)."""
+        raise NotImplementedError
+
+
+class Encoded(NamedTuple):
+    tokens: Tensor
+    """Shape: (sources, length, hidden_size)."""
+    summary: Tensor
+    """Shape: (sources, hidden_size). The last states of both directions."""
+    inputs: Tensor
+    """Shape: (sources, length, input_size). What the LSTMs read."""
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Tensor.to) -> Tensor:
@@ -81,8 +59,6 @@ def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Ten
 
 
 class Encoder(nn.Module):
-    """`pretrained` gives each token `pretrained.size` numbers, to be read beside its embedding."""
-
     def __init__(
         self,
         words: int,
@@ -90,13 +66,13 @@ class Encoder(nn.Module):
         hidden_size: int,
         dropout: float,
         word_dropout: float = 0.0,
-        pretrained: Any = None,
+        pretrained: Pretrained | None = None,
     ) -> None:
         super().__init__()
         self.words = nn.Embedding(words, embedding_size)
         self.shapes = nn.Embedding(SHAPES, embedding_size)
         self.pretrained = pretrained
-        input_size = embedding_size + (pretrained.size if pretrained else 0)
+        self.input_size = input_size = embedding_size + (pretrained.size if pretrained else 0)
         # Two one-way LSTMs on padded input run as fused kernels; one on packed input does not.
         self.rightward = nn.LSTM(input_size, hidden_size // 2)
         self.leftward = nn.LSTM(input_size, hidden_size // 2)
@@ -108,14 +84,15 @@ class Encoder(nn.Module):
         nn.init.normal_(self.shapes.weight, std=0.4)
 
     def forward(
-        self, batch: SourceBatch, dtype: torch.dtype, cast: Cast = Tensor.to
-    ) -> tuple[Tensor, Tensor]:
-        """
-        Returns each token's encoding, (sources, length, hidden_size), and the last states of both
-        directions, (sources, hidden_size).
-        """
-        count, length = batch.words.shape
-        device = batch.words.device
+        self,
+        batch: SourceBatch,
+        dtype: torch.dtype,
+        cast: Cast = Tensor.to,
+        marks: Tensor | None = None,
+    ) -> Encoded:
+        """`marks`, (sources, length, embedding_size), is added to the embeddings."""
+        count, length, _ = batch.tokens.shape
+        device = batch.tokens.device
         position = torch.arange(length, device=device)[:, None]
         source = torch.arange(count, device=device)
         last = batch.lengths - 1
@@ -128,11 +105,13 @@ class Encoder(nn.Module):
         def mirrored(sequence: Tensor) -> Tensor:
             return sequence.flatten(0, 1).index_select(0, mirror).view_as(sequence)
 
-        words = batch.words.t()
+        words, shapes = batch.tokens.permute(2, 1, 0)
         if self.training and self.word_dropout:
             words = words * (torch.rand(words.shape, device=device) >= self.word_dropout)
         # shape: (length, sources, embedding_size)
-        embedded = self.words(words) + self.shapes(batch.shapes.t())
+        embedded = self.words(words) + self.shapes(shapes)
+        if marks is not None:
+            embedded = embedded + marks.transpose(0, 1)
         if self.pretrained:
             read = self.pretrained(batch, dtype, cast).transpose(0, 1)
             embedded = torch.cat([embedded, read], dim=2)
@@ -143,4 +122,4 @@ class Encoder(nn.Module):
 
         encoded = torch.cat([rightward.transpose(0, 1), leftward.transpose(0, 1)], dim=2)
         final = rightward.flatten(0, 1).index_select(0, last * count + source)
-        return encoded, torch.cat([final, leftward[0]], dim=1)
+        return Encoded(encoded, torch.cat([final, leftward[0]], dim=1), embedded.transpose(0, 1))

@@ -15,7 +15,7 @@ from torch import Tensor
 
 from semisup_parsing.grammar.tables import DONE, GENERATE, REDUCE
 from semisup_parsing.nn.decoder import Decoder
-from semisup_parsing.nn.seating import Seating
+from semisup_parsing.nn.grid import Grid
 
 Derivation = Sequence[int]
 """Action ids."""
@@ -24,7 +24,7 @@ Derivation = Sequence[int]
 class Level(NamedTuple):
     start: int
     stop: int
-    seating: Seating
+    grid: Grid
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Forest:
     """
 
     levels: list[Level]
-    seating: Seating
+    grid: Grid
     """Of all the nodes at once."""
 
     # Shape of each: (nodes,)
@@ -63,7 +63,7 @@ class Forest:
 
         # Nodes were made source by source. Renumber them by level, keeping that order within one.
         count = len(beams)
-        seat_in_source = _rank_among_equals(nodes[1])
+        place_in_source = _rank_among_equals(nodes[1])
         order = nodes[0].argsort(kind="stable")
         state_number = numpy.concatenate([numpy.arange(count), count + order.argsort()])
         nodes = numpy.ascontiguousarray(nodes[:, order])
@@ -72,20 +72,20 @@ class Forest:
         depths, sources = nodes[:2]
 
         levels = []
-        seat_in_level = _rank_among_equals(depths * count + sources)
+        place_in_level = _rank_among_equals(depths * count + sources)
         starts = numpy.searchsorted(depths, numpy.arange(depths[-1] + 1))
         stops = [*starts[1:].tolist(), len(depths)]
-        widths = numpy.maximum.reduceat(seat_in_level, starts) + 1
-        seats = tensor(sources * widths[depths] + seat_in_level)
+        widths = numpy.maximum.reduceat(place_in_level, starts) + 1
+        places = tensor(sources * widths[depths] + place_in_level)
         for start, stop, width in zip(starts.tolist(), stops, widths.tolist(), strict=True):
             present = int(sources[stop - 1]) + 1
             is_full = present * width == stop - start
-            seating = Seating(present, width, None if is_full else seats[start:stop])
-            levels.append(Level(start, stop, seating))
+            grid = Grid(present, width, None if is_full else places[start:stop])
+            levels.append(Level(start, stop, grid))
 
-        width = int(seat_in_source.max()) + 1
-        seating = Seating(count, width, tensor(sources * width + seat_in_source[order]))
-        return cls(levels, seating, *tensor(nodes[1:]), *tensor(steps))
+        width = int(place_in_source.max()) + 1
+        grid = Grid(count, width, tensor(sources * width + place_in_source[order]))
+        return cls(levels, grid, *tensor(nodes[1:]), *tensor(steps))
 
 
 def _grow(decoder: Decoder, beams: Sequence[Sequence[Derivation]]) -> tuple[list[int], list[int]]:

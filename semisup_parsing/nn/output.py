@@ -21,7 +21,7 @@ _NEVER = -1e4
 class LegalActions(nn.Module):
     """
     Which actions each slot allows. They are its *columns*, of which the first two are kept for the
-    gates. `token_types` has the bits of `SourceToken.types` for each token of the vocabulary.
+    gates. `token_types` has the bits of `Copy.types` for each token of the vocabulary.
     """
 
     choices: Tensor
@@ -84,11 +84,11 @@ class OutputLayer(NamedTuple):
         self, logits: Tensor, pointer_logits: Tensor, gates: Tensor, types: Tensor, copies: Tensor
     ) -> Tensor:
         """
-        The probability of each token, generated or copied: (rows, tokens + 1 + length).
+        The probability of each token, generated or copied: (rows, tokens + 1 + copies).
 
         `logits` is (rows, tokens + 1). `gates`, (rows, 2), has the log-probabilities of generating
         and of copying. `types`, (rows,), has the primitive type being filled, and `copies`,
-        (rows, length), its row of `Memory.copies`. With nothing to copy, copying gives the unknown
+        (rows, copies), its row of `Memory.copies`. With nothing to copy, copying gives the unknown
         token, so the total is still that of the gates.
         """
         generate, copy = gates.exp().chunk(2, dim=1)

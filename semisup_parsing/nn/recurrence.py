@@ -43,13 +43,11 @@ class Recurrence(torch.autograd.Function):
         reads = table_rows(previous, forest.parent_states if parent_feeding else None)
 
         results, attended = [], Attended(keys, values, padding)
-        for start, stop, seating in forest.levels:
-            if seating.sources != attended.keys.shape[0]:
-                attended = Attended(*(each[: seating.sources] for each in attended))
+        for start, stop, grid in forest.levels:
+            if grid.sources != attended.keys.shape[0]:
+                attended = Attended(*(each[: grid.sources] for each in attended))
             cell = cells.index_select(0, previous[start:stop])
-            result = step(
-                gates[start:stop], states.read(reads[start:stop]), cell, attended, seating
-            )
+            result = step(gates[start:stop], states.read(reads[start:stop]), cell, attended, grid)
             node_cells[start:stop] = result.cell
             states.append(result.hidden, result.attentional * dropout_mask[start:stop])
             results.append(result)
@@ -87,16 +85,16 @@ class Recurrence(torch.autograd.Function):
         keys, values = keys.transpose(1, 2), values.transpose(1, 2)
 
         attention, d_logits = [], []
-        for (start, stop, seating), result in zip(forest.levels[::-1], results[::-1], strict=True):
+        for (start, stop, grid), result in zip(forest.levels[::-1], results[::-1], strict=True):
             d_level = d_context[start:stop].mul_(d_node_attentional[start:stop])
             # shape of both: (sources, width, length)
-            weighted = torch.bmm(seating.spread(d_level), values[: seating.sources])
+            weighted = torch.bmm(grid.spread(d_level), values[: grid.sources])
             weighted.mul_(result.attention)
             d_logit = weighted.addcmul_(result.attention, weighted.sum(2, keepdim=True), value=-1)
-            d_hidden = seating.collect(torch.bmm(d_logit, keys[: seating.sources]))
+            d_hidden = grid.collect(torch.bmm(d_logit, keys[: grid.sources]))
             d_hidden.add_(through_hidden(d_level)).add_(d_node_hidden[start:stop])
-            attention.append(seating.collect(result.attention))
-            d_logits.append(seating.collect(d_logit))
+            attention.append(grid.collect(result.attention))
+            d_logits.append(grid.collect(d_logit))
 
             d_cell = torch.addcmul(d_node_cells[start:stop], d_hidden, hidden_to_cell[start:stop])
             d_inner_gates[start:stop].mul_(d_cell.unsqueeze(1))
@@ -106,7 +104,7 @@ class Recurrence(torch.autograd.Function):
             d_states = through_recurrent(d_gates[start:stop]).float()
             d_table.index_add_(0, reads[start:stop].flatten(), d_states.view(-1, size))
 
-        spread, d_gates = forest.seating.spread, d_gates.to(dtype)
+        spread, d_gates = forest.grid.spread, d_gates.to(dtype)
         hidden = torch.cat([result.hidden for result in results])
         return (
             d_gates,

@@ -7,14 +7,18 @@ import torch
 from torch import Tensor
 
 from semisup_parsing.grammar.tables import GATES
+from semisup_parsing.memory import reuse_freed_tensors
 from semisup_parsing.nn.cell import Attended
-from semisup_parsing.nn.decoder import Decoder, Memory
+from semisup_parsing.nn.coverage import Coverage, Covered
+from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.dropout import dropout_mask
-from semisup_parsing.nn.encoder import Source, SourceBatch
 from semisup_parsing.nn.forest import Derivation, Forest
 from semisup_parsing.nn.grouping import in_given_order, length_groups
+from semisup_parsing.nn.memory import Memory
+from semisup_parsing.nn.presence import presence_loss
 from semisup_parsing.nn.products import linear
 from semisup_parsing.nn.recurrence import Recurrence
+from semisup_parsing.nn.source import Source, SourceBatch
 
 _TINY = torch.finfo(torch.float32).tiny
 _PASS_OVERHEAD = 1_200
@@ -26,20 +30,23 @@ def score_derivations(
     sources: Sequence[Source],
     beams: Sequence[Sequence[Derivation]],
     smoothing: float = 0.0,
+    tagging: float = 0.0,
 ) -> Tensor:
     """
     The log-probability of each derivation of each source, flattened in that order. Every source
     has at least one. Those of one source share their dropout masks as far as they share actions,
     so their probabilities sum to at most 1 in training too. With label `smoothing`, that share of
-    each step's score is the mean over its legal actions.
+    each step's score is the mean over its legal actions. With `tagging`, each score loses that
+    many times the losses on its source's tags and on which symbols it has.
     """
+    reuse_freed_tensors()
     ends = [0, *accumulate(map(len, beams))]
     scores, places = [], list[int]()
-    for group in length_groups(list(map(len, sources)), _PASS_OVERHEAD):
+    for group in length_groups([len(each.tokens) for each in sources], _PASS_OVERHEAD):
         # With the deepest trees first, each level attends to a prefix of the sources.
         group.sort(key=lambda index: -max(map(len, beams[index])))
         own_sources, own_beams = [sources[i] for i in group], [beams[i] for i in group]
-        scores.append(_score_group(decoder, own_sources, own_beams, smoothing))
+        scores.append(_score_group(decoder, own_sources, own_beams, smoothing, tagging))
         places += (place for index in group for place in range(ends[index], ends[index + 1]))
     return in_given_order(scores, places)
 
@@ -49,34 +56,40 @@ def _score_group(
     sources: Sequence[Source],
     beams: Sequence[Sequence[Derivation]],
     smoothing: float,
+    tagging: float,
 ) -> Tensor:
-    forest = Forest.of(decoder, beams)
-    memory = decoder.encode(SourceBatch.of(sources, decoder.device))
-    attended, pointer_keys = memory.parts()
+    forest, batch = Forest.of(decoder, beams), SourceBatch.of(sources, decoder.device)
+    memory, grid = decoder.encode(batch), forest.grid
     gates = decoder.input_gates(forest.last_actions, forest.slots)
     if coverage := decoder.coverage:
-        is_last, is_left = _covered(forest, memory)
-        dtype = decoder.product_dtype
-        gates = gates + coverage.gates(memory.notes, is_last, is_left, forest.seating, dtype)
-    attentional = _attentional(decoder, forest, gates, attended, memory.initial_cell)
-    # shape: (nodes, length)
-    pointer_logits = forest.seating.collect(forest.seating.spread(attentional) @ pointer_keys)
+        covered = _covered(coverage, forest, memory)
+        gates = gates + coverage.gates(covered, memory, grid, decoder.product_dtype)
+    attentional = _attentional(decoder, forest, gates, memory.attended(), memory.initial_cell)
+    # shape: (nodes, copies)
+    pointer_logits = grid.collect(memory.pointer_logits(grid.spread(attentional)))
     if coverage:
-        pointer_logits = pointer_logits + coverage.pointer_bias(attentional, is_left)
-    steps = _score_steps(decoder, forest, attentional, pointer_logits, memory.copies, smoothing)
-    return steps.new_zeros(sum(map(len, beams))).index_add(0, forest.step_derivations, steps)
+        pointer_logits = pointer_logits + coverage.pointer_bias(attentional, covered.is_free)
+    steps = _score_steps(decoder, forest, attentional, pointer_logits, memory, smoothing)
+    scores = steps.new_zeros(sum(map(len, beams))).index_add(0, forest.step_derivations, steps)
+    if tagging and memory.spans:
+        owners = [source for source, beam in enumerate(beams) for _ in beam]
+        losses = memory.spans.tagging_loss(batch)[owners]
+        scores = scores - tagging * (
+            losses
+            + presence_loss(memory.presence[owners], forest.step_derivations, forest.step_actions)
+        )
+    return scores
 
 
-def _covered(forest: Forest, memory: Memory) -> tuple[Tensor, Tensor]:
-    """The tokens that each node's last action wrote, and those that none did: (nodes, length)."""
-    actions = memory.actions[forest.sources]
-    is_last = actions == forest.last_actions[:, None]
-    # shape: (steps, length). Nothing is written before the first step of a derivation.
-    written = is_last[forest.step_nodes].cumsum(0)
-    firsts = torch.searchsorted(forest.step_derivations, forest.step_derivations)
-    is_left = torch.empty_like(is_last)
-    is_left[forest.step_nodes] = written == written[firsts]
-    return is_last, is_left & (actions >= 0)
+def _covered(coverage: Coverage, forest: Forest, memory: Memory) -> Covered:
+    """A row for each node."""
+    levels, first_state = [coverage.start(memory)], 0
+    for start, stop, _ in forest.levels:
+        before = levels[-1].select(forest.previous_states[start:stop] - first_state)
+        actions, sources = forest.last_actions[start:stop], forest.sources[start:stop]
+        levels.append(coverage.after(before, actions, memory, sources))
+        first_state = len(memory.actions) + start
+    return Covered._make(map(torch.cat, zip(*levels[1:], strict=True)))
 
 
 def _attentional(
@@ -104,7 +117,7 @@ def _score_steps(
     forest: Forest,
     attentional: Tensor,
     pointer_logits: Tensor,
-    copies: Tensor,
+    memory: Memory,
     smoothing: float,
 ) -> Tensor:
     """Shape: (steps,)."""
@@ -113,7 +126,7 @@ def _score_steps(
     output = decoder.output_layer(dtype)
     # shape: (nodes, columns)
     choices = output.choice_log_probabilities(
-        linear(attentional, output.choice_weight, dtype),
+        memory.biased(linear(attentional, output.choice_weight, dtype), forest.sources, 0),
         forest.slots,
         decoder.legal.choices[forest.slots],
     )
@@ -123,13 +136,14 @@ def _score_steps(
     types = decoder.legal.slot_types[forest.slots]
     at_primitive = types >= 0
     rows, row_of_node = at_primitive.nonzero().squeeze(1), at_primitive.cumsum(0) - 1
-    # shape: (rows, tokens + 1 + length)
+    logits = linear(attentional.index_select(0, rows), output.token_weight, dtype)
+    # shape: (rows, tokens + 1 + copies)
     probabilities = output.token_probabilities(
-        linear(attentional.index_select(0, rows), output.token_weight, dtype),
+        memory.biased(logits, forest.sources[rows], decoder.tables.first_token),
         pointer_logits.index_select(0, rows),
         choices[rows, :GATES],
         types[rows],
-        copies[forest.sources[rows], types[rows]],
+        memory.copies[forest.sources[rows], types[rows]],
     )
     tokens = forest.step_actions - decoder.tables.first_token
     steps = (tokens >= 0).nonzero().squeeze(1)

@@ -7,21 +7,26 @@ import torch
 from torch import nn
 
 from semisup_parsing.errors import InputError
+from semisup_parsing.memory import reuse_freed_tensors
 from semisup_parsing.nn.arrays import Arrays, HostArrays
-from semisup_parsing.nn.beams import Beams
 from semisup_parsing.nn.decoder import Decoder
-from semisup_parsing.nn.encoder import Source, SourceBatch
 from semisup_parsing.nn.grouping import length_groups
+from semisup_parsing.nn.hypotheses import Hypotheses
 from semisup_parsing.nn.search_weights import SearchWeights
+from semisup_parsing.nn.selection import Selection
+from semisup_parsing.nn.source import Source, SourceBatch
 from semisup_parsing.nn.stacks import Moves
 from semisup_parsing.nn.trail import Found
+from semisup_parsing.nn.transition import Transition
 
 _STEPS_BETWEEN_SYNCS = 8
 
-# For a CPU and for a GPU: what one more search costs, in tokens of padding; and the most seats
-# that one search should have, to stay in the cache or in memory.
+# For a CPU and for a GPU: what one more search costs, in tokens of padding; and the most
+# hypotheses that one search should have, to stay in the cache or in memory.
 _CPU_LIMITS = (1_500, 1_000)
 _GPU_LIMITS = (200_000, 40_000)
+_USUAL_COPIES = 400
+"""A hypothesis of a source with more takes as much memory as several."""
 
 
 class BeamSearch(nn.Module):
@@ -68,10 +73,14 @@ class BeamSearch(nn.Module):
     def _in_groups(
         self, sources: Sequence[Source], beam_size: int, sampling: bool
     ) -> list[Iterator[Found]]:
-        overhead, most_seats = _CPU_LIMITS if self.decoder.device.type == "cpu" else _GPU_LIMITS
+        overhead, most_hypotheses = (
+            _CPU_LIMITS if self.decoder.device.type == "cpu" else _GPU_LIMITS
+        )
+        reuse_freed_tensors()
         results: dict[int, Iterator[Found]] = {}
-        for group in length_groups(list(map(len, sources)), overhead):
-            parts = math.ceil(len(group) * beam_size / most_seats)
+        for group in length_groups([len(each.tokens) for each in sources], overhead):
+            weight = max(max(len(sources[index].copies) for index in group) / _USUAL_COPIES, 1)
+            parts = math.ceil(len(group) * beam_size * weight / most_hypotheses)
             size = math.ceil(len(group) / parts)
             for part in (group[start : start + size] for start in range(0, len(group), size)):
                 found = self._search([sources[index] for index in part], beam_size, sampling)
@@ -86,12 +95,21 @@ class BeamSearch(nn.Module):
         arrays = HostArrays() if skip_idle else Arrays(device)
         weights = self._weights()
         memory = self.decoder.encode(SourceBatch.of(sources, device), weights.cast)
-        beams = Beams(weights, self.moves, arrays, memory, beam_size, self.max_steps, sampling)
+        hypotheses = Hypotheses(self.moves, arrays, len(sources), beam_size, self.max_steps)
+        transition = Transition(weights, arrays, memory, beam_size, sampling)
+        selection = Selection(arrays, arrays.of(weights.choices), len(sources), beam_size)
         for step in range(1, self.max_steps + 1):
-            beams.advance(step)
-            if (skip_idle or step % _STEPS_BETWEEN_SYNCS == 0) and not beams.drop_finished():
-                break
-        return beams.trail.finished(len(sources))
+            selection(hypotheses, transition(hypotheses), steps_left=self.max_steps - step)
+            if skip_idle or step % _STEPS_BETWEEN_SYNCS == 0:
+                is_open = hypotheses.is_open.reshape(-1, beam_size).any(1)
+                (unfinished,) = arrays.library.where(is_open)  # this waits for the device
+                if not len(unfinished):
+                    break
+                # Dropping sources copies the memory, so let a few finished ones gather first.
+                if len(unfinished) <= 0.75 * len(is_open):
+                    selection.keep_sources(hypotheses, unfinished)
+                    transition.keep_sources(unfinished)
+        return selection.trail.finished(memory.presence)
 
     def _weights(self) -> SearchWeights:
         """Prepared once, and again whenever a parameter has changed or moved."""

@@ -1,5 +1,4 @@
 from functools import cache
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -16,7 +15,7 @@ class SearchWeights:
         self.dtype = decoder.product_dtype
         self.cast = cache(Tensor.to)
         self.parent_feeding = decoder.parent_feeding
-        self.coverage: Any = decoder.coverage
+        self.coverage = decoder.coverage
         self.first_token, self.unknown_token = decoder.tables.first_token, decoder.unknown_token
         self.choices, self.slot_types = decoder.legal.choices, decoder.legal.slot_types
         self.cell = Cell(decoder.recurrent.weight, decoder.to_attentional.weight, self.dtype)

@@ -17,10 +17,10 @@ from allennlp.data import DatasetReader, Vocabulary
 from allennlp.models import Model
 from allennlp.models.archival import get_weights_path
 
-from semisup_parsing.data import lexicon
 from semisup_parsing.data.readers import ExampleReader
 from semisup_parsing.errors import InputError
 from semisup_parsing.hardware import working_device
+from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.predictors.overrides import overridden
 from semisup_parsing.predictors.parts import build, check_parts, with_type
@@ -89,7 +89,8 @@ def _vocabulary(folder: Path, settings: Mapping[str, Any]) -> Vocabulary:
 
 def _check_encoder(settings: Mapping[str, Any], vocab: Vocabulary) -> None:
     """transformers would fetch an encoder that is not stored, and kernels that settings name."""
-    stored = lexicon.tokens_in(vocab, lexicon.ENCODER)
+    manifest = Manifest.stored_in(vocab)
+    stored = manifest.encoder if manifest else []
     if not stored and any(_values_of(settings, "pretrained_encoder")):
         raise InputError("`pretrained_encoder` is refused: the archive does not hold one")
     if stored and any(_values_of(json.loads(stored[0]), "implementation")):

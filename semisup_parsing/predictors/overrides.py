@@ -21,7 +21,7 @@ def all_overrides(
     today: date | str | None = None,
 ) -> dict[str, Any]:
     """`overrides` may be JSON or Jsonnet. The others are keys of the model's language."""
-    language = {"names": names, "database": database, "today": today and _day(today)}
+    language = {"current_names": names, "database": database, "today": today and _day(today)}
     return {
         **(_parsed(overrides) if isinstance(overrides, str) else overrides or {}),
         **{f"model.language.{key}": str(value) for key, value in language.items() if value},

@@ -9,12 +9,14 @@ from allennlp.models import Model
 from torch import nn
 
 from semisup_parsing.errors import InputError
+from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.objectives.structvae import StructVae
 from semisup_parsing.predictors.archive import open_archive
 from semisup_parsing.predictors.parts import build
 from semisup_parsing.report import plots
 from semisup_parsing.report.signals import signal_section
 from semisup_parsing.training.run_folder import RunFolder
+from semisup_parsing.training.stages import Final
 
 _ERRORS_SHOWN = 200
 _CURVES = {
@@ -36,7 +38,8 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         examples = list(reader.examples(reader.records(data_path)))
     else:
         data_path, paths = "the held-out labels", config["train_data_path"]
-        examples = build(DataLoader, config, "data_loader", reader=reader, data_path=paths).held_out
+        given = {"reader": reader, "data_path": paths, "serialization_dir": str(folder)}
+        examples = build(DataLoader, config, "data_loader", **given).held_out
         _undo_final_stage(model, RunFolder(folder))
 
     errors = []
@@ -74,8 +77,9 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
 
 def _undo_final_stage(model: Model, run: RunFolder) -> None:
     """That stage has learnt the held-out labels, so the parser before it is analysed."""
-    if not run.finished_stage("final"):
+    if not any(map(run.finished_stage, (Final.name, Final.file))):
         return
+    model.grow(Manifest.first_of(run.path))
     if joint := run.finished_stage("joint"):
         model.load_state_dict(joint["weights"], strict=False)
     elif supervised := run.finished_stage("supervised"):

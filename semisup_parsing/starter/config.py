@@ -11,7 +11,6 @@ def config_text(
     columns: Mapping[str, str],
     paths: Mapping[str, str | None],
     size: Sizing,
-    executes: bool,
     encoder: str | None,
     skip_bad_lines: bool,
 ) -> str:
@@ -26,18 +25,17 @@ def config_text(
         columns=columns,
         paths=paths,
         size=size,
-        executes=executes,
         skip_bad_lines=skip_bad_lines,
         encoder=encoder,
-        objectives=objectives_for(paths, executes),
+        objectives=objectives_for(paths),
     )
 
 
-def objectives_for(paths: Mapping[str, str | None], executes: bool) -> dict[str, float]:
+def objectives_for(paths: Mapping[str, str | None]) -> dict[str, float]:
     """Each with its weight."""
     objectives = {}
     if paths["unlabelled"]:
-        objectives = {"sparse_mml": 0.15, "structvae": 0.3} if executes else {"posterior": 1.0}
+        objectives = {"sure_labels": 1.0}
     if paths["programs"]:
         objectives["back_translation"] = 0.5
     return objectives

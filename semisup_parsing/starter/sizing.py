@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 
 _MOST_HELD_OUT = 1_000
+_STEPS_PER_EPOCH = 400
+"""An epoch ends with a checkpoint."""
 
 
 @dataclass
@@ -11,6 +13,7 @@ class Sizing:
     labelled: int
     unlabelled: int
     has_dev: bool
+    has_encoder: bool = True
 
     @property
     def held_out(self) -> float:
@@ -21,14 +24,25 @@ class Sizing:
     @property
     def batch_size(self) -> int:
         """Larger batches are faster, but few labels need their steps."""
-        return min(max(self.labelled // 300, 10), 64)
+        return min(max(self.labelled // 300, 16), 64)
 
     @property
     def word_count(self) -> int:
         """A word that is seen less often is unknown, so that the parser learns to read such."""
         return min(2 + (self.labelled + self.unlabelled) // 5_000, 10)
 
-    def epochs(self, steps: int, at_least: int) -> int:
+    def schedule(self, share: float) -> str:
+        """
+        For that share of the parser's steps. Their number grows with the root of the labels'. A
+        pretrained encoder needs fewer, and forgets what it knew over more.
+        """
+        steps = (
+            share * max(400 * math.sqrt(self.labelled / 250), 300) * (1 if self.has_encoder else 3)
+        )
+        epochs = min(math.ceil(steps / _STEPS_PER_EPOCH), self.epochs(steps, 1))
+        return f"max_epochs: {epochs}, passes: {self.epochs(steps / epochs, 1)}"
+
+    def epochs(self, steps: float, at_least: int) -> int:
         """Enough for so many steps."""
         per_epoch = math.ceil(self.labelled * (1 - self.held_out) / self.batch_size)
         return max(math.ceil(steps / per_epoch), at_least)

@@ -11,7 +11,6 @@ from pathlib import Path
 import torch
 from allennlp.commands.train import train_model
 from allennlp.common import Params
-from allennlp.common.plugins import import_plugins
 from allennlp.common.util import import_module_and_submodules
 
 import semisup_parsing.plugin  # noqa: F401
@@ -34,7 +33,6 @@ def train(config: Config, folder: Path, threads: int, packages: Sequence[str]) -
         os.dup2(log.fileno(), sys.stderr.fileno())
     if not threads_are_given():
         torch.set_num_threads(min(threads, torch.get_num_threads()))
-    import_plugins()
     for package in packages:
         import_module_and_submodules(package)
 

@@ -4,18 +4,22 @@ What the trainer keeps in a run's folder:
     stages/NAME.th             a finished stage: its best weights and its progress
     stages/NAME.checkpoint.th  the stage under way, as of its last finished epoch
     provenance.json            digests of the data, which recovery is held to
+    first_manifest.json        the parser's, before the final stage grew it
     history.json               the metrics of every epoch, by stage
     log/                       the same, for TensorBoard
 """
 
 import json
+import shutil
 from pathlib import Path
 from typing import Any
 
 import torch
+from allennlp.data import Vocabulary
 from tensorboardX import SummaryWriter
 
 from semisup_parsing.files import replacing
+from semisup_parsing.models.manifest import FIRST_MANIFEST, Manifest
 from semisup_parsing.training import processes
 
 type History = list[dict[str, float]]
@@ -55,6 +59,17 @@ class RunFolder:
         # No process may go on to write this file before all have looked for it.
         processes.wait_for_all()
         return content
+
+    def save_first_manifest(self, manifest: Manifest) -> None:
+        if self._writes:
+            with replacing(self.path / FIRST_MANIFEST) as temporary:
+                temporary.write_text(manifest.to_json(), encoding="utf-8")
+
+    def save_vocabulary(self, vocab: Vocabulary) -> None:
+        """As it is now, without the files of namespaces that it has lost."""
+        if self._writes:
+            shutil.rmtree(self.path / "vocabulary", ignore_errors=True)
+            vocab.save_to_files(self.path / "vocabulary")
 
     def record_history(self, name: str, history: History) -> None:
         self._histories[name] = history

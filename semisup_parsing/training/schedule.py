@@ -6,6 +6,8 @@ from typing import Optional
 
 from allennlp.common import FromParams
 
+_WARM_UP = 0.06
+
 
 class Verdict(enum.Enum):
     IMPROVED = enum.auto()
@@ -38,6 +40,10 @@ class Schedule(FromParams):
     Of two equally accurate epochs, that with the lower loss is better, unless `later_wins_ties`.
     Learning from its own labels raises a parser's loss along with its accuracy, and a small dev
     set shows only the first.
+
+    With `anneal`, the rate instead rises over the first steps and falls to 0 at `max_epochs`, and
+    the last epoch is kept: a small dev set chooses worse than that. An epoch is `passes` over the
+    data, in each of which a labelled pair is replaced by a variant with the chance `recombine`.
     """
 
     learning_rate: float = 1e-3
@@ -49,6 +55,9 @@ class Schedule(FromParams):
     encoder_rate: float = 0.05
     beam_size: Optional[int] = None
     later_wins_ties: bool = False
+    anneal: bool = False
+    passes: int = 1
+    recombine: float = 0.0
 
     def score(self, metrics: dict[str, float], epoch: int) -> list[float]:
         return [metrics.get("accuracy", 0.0), epoch if self.later_wins_ties else -metrics["loss"]]
@@ -56,7 +65,7 @@ class Schedule(FromParams):
     def judge(self, progress: Progress, score: list[float]) -> Verdict:
         """Records a finished epoch."""
         progress.epoch += 1
-        if progress.best_score is None or score > progress.best_score:
+        if self.anneal or progress.best_score is None or score > progress.best_score:
             progress.best_score, progress.epochs_without_gain = score, 0
             return Verdict.IMPROVED
         progress.epochs_without_gain += 1
@@ -66,7 +75,10 @@ class Schedule(FromParams):
         progress.reloads += 1
         return Verdict.RELOAD
 
-    def rate(self, progress: Progress) -> float:
+    def rate(self, progress: Progress, share_of_epoch: float = 0.0) -> float:
+        if self.anneal:
+            share = (progress.epoch + share_of_epoch) / self.max_epochs
+            return self.learning_rate * min(share / _WARM_UP, (1 - share) / (1 - _WARM_UP))
         return self.learning_rate / 2**progress.reloads
 
     def is_over(self, progress: Progress) -> bool:

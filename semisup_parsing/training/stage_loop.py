@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from copy import deepcopy
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 import torch
@@ -51,7 +52,7 @@ class StageLoop:
 
         if self.stage.keeps_start_unless_beaten:
             self._start = self.best, self._validate()
-        if checkpoint := self.folder.checkpoint(self.stage.name):
+        if checkpoint := self.folder.checkpoint(self.stage.file):
             self.progress, self.best = Progress(**checkpoint["progress"]), checkpoint["best"]
             self._restore(checkpoint["current"])
             logger.info("%s: going on after epoch %d", self.stage.name, self.progress.epoch)
@@ -59,7 +60,7 @@ class StageLoop:
         while not self.schedule.is_over(self.progress):
             self._epoch()
             state = {"progress": asdict(self.progress), "best": self.best, "current": self._state()}
-            self.folder.save_checkpoint(self.stage.name, state)
+            self.folder.save_checkpoint(self.stage.file, state)
         self.finish()
         return self.progress
 
@@ -94,10 +95,7 @@ class StageLoop:
 
     def _epoch(self) -> None:
         started = time.perf_counter()
-        rate = self.schedule.rate(self.progress)
-        rates = (rate, rate * self.schedule.encoder_rate)
-        for group, own_rate in zip(self._optimizer.param_groups, rates, strict=False):
-            group["lr"] = own_rate
+        rate = self.schedule.rate(self.progress, share_of_epoch=0.5)
         trained = self._train(self._seeded(self.progress.epoch))
         with self._average.applied():
             metrics = self._validate()
@@ -115,17 +113,26 @@ class StageLoop:
         self.folder.log(self.stage.name, self.progress.history)
         logger.info("%s: %s", self.stage.name, ", ".join(f"{k} {v:.4g}" for k, v in row.items()))
 
+    def _set_rate(self, rate: float) -> None:
+        rates = (rate, rate * self.schedule.encoder_rate)
+        for group, own_rate in zip(self._optimizer.param_groups, rates, strict=False):
+            group["lr"] = own_rate
+
     def _validate(self) -> dict[str, float]:
         return validate(self.stage.judged, self.dev, self.schedule.beam_size)
 
     def _train(self, rng: random.Random) -> dict[str, float]:
         started = time.perf_counter()
         self.stage.trained.train()
-        batches = self.stage.batches(rng)
+        passes = (
+            self.stage.batches(rng, self.schedule.recombine) for _ in range(self.schedule.passes)
+        )
+        batches = list(chain.from_iterable(passes))
         losses, skipped_in_a_row = [], 0
         title = f"{self.stage.name}, epoch {self.progress.epoch + 1}"
         bar = Tqdm.tqdm(batches, desc=title, leave=False, disable=processes.rank() > 0)
         for number, batch in enumerate(bar, start=1):
+            self._set_rate(self.schedule.rate(self.progress, (number - 0.5) / len(batches)))
             loss = self.step(batch)
             step = self.progress.epoch * len(batches) + number
             self._average.update(step, is_last_of_epoch=number == len(batches))

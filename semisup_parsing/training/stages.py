@@ -16,6 +16,7 @@ from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
+from semisup_parsing.training.labelled_batches import LabelledBatches
 
 STAGE_NAMES = (
     "prior",
@@ -42,12 +43,20 @@ class Stage:
     can_be_taken_over = True
     """From a run with another objective."""
 
+    @property
+    def file(self) -> str:
+        """The name under which it is saved."""
+        return self.name
+
+    def enter(self) -> None:
+        """Called when its turn comes, whether it is then trained or loaded."""
+
     def begin(self, rng: random.Random) -> None:
         """Sets the starting weights. It is called again, with the same result, on recovery."""
         raise NotImplementedError
 
-    def batches(self, rng: random.Random) -> Sequence[Any]:
-        """This process's batches for one epoch."""
+    def batches(self, rng: random.Random, recombine: float = 0.0) -> Sequence[Any]:
+        """This process's batches for one pass. That share of the labelled pairs are variants."""
         raise NotImplementedError
 
     def loss(self, batch: Any) -> Tensor:
@@ -58,7 +67,7 @@ class Pretraining(Stage):
     """Trains one part from scratch, on the likelihood of its examples."""
 
     def __init__(
-        self, name: str, part: Model, batches: Callable[[random.Random], list[list[Example]]]
+        self, name: str, part: Model, batches: Callable[[random.Random, float], list[list[Example]]]
     ) -> None:
         self.name, self.judged, self._batches = name, part, batches
         self.trained = nn.ModuleDict({"part": part})
@@ -67,8 +76,8 @@ class Pretraining(Stage):
         # Afresh, so that the weights depend on the run's seed and not on the other parts.
         self.judged.apply(lambda module: getattr(module, "reset_parameters", lambda: None)())
 
-    def batches(self, rng: random.Random) -> list[list[Example]]:
-        return self._batches(rng)
+    def batches(self, rng: random.Random, recombine: float = 0.0) -> list[list[Example]]:
+        return self._batches(rng, recombine)
 
     def loss(self, batch: list[Example]) -> Tensor:
         return self.judged(batch)["loss"]
@@ -88,34 +97,34 @@ class Counting(Stage):
 class Joint(Stage):
     """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
 
+    name = "joint"
     keeps_start_unless_beaten = True
     can_be_taken_over = False
 
     def __init__(
         self,
-        name: str,
         model: SemiSupervisedParser,
         objective: Objective,
         data: SemiSupervisedLoader,
-        labelled: Sequence[Example],
+        pairs: LabelledBatches,
     ) -> None:
-        self.name, self._model, self._objective = name, model, objective
-        self._data, self._labelled = data, labelled
-        self._parts = {part: getattr(model, part) for part in objective.trains or ["parser"]}
+        self._model, self._objective, self._data, self._pairs = model, objective, data, pairs
+        self._parts = {part: getattr(model, part) for part in objective.trains}
         self.trained = nn.ModuleDict({**self._parts, "objective": objective})
         self.judged = model.parser
 
     def begin(self, rng: random.Random) -> None:
         batches = (self._utterances(texts) for _, texts in self.batches(rng))
         programs = [example.required_program for example in self._data.programs]
-        self._objective.prepare(self._model, self._labelled, programs, batches)
+        self._objective.prepare(self._model, self._data.labelled, programs, batches)
 
-    def batches(self, rng: random.Random) -> list[tuple[list[Example], list[str]]]:
-        data = self._data
-        labelled = data.batches(self._labelled, data.batch_size, rng)
-        if not (self._objective.trains and "unlabelled" in self._objective.sources):
+    def batches(
+        self, rng: random.Random, recombine: float = 0.0
+    ) -> list[tuple[list[Example], list[str]]]:
+        data, labelled = self._data, self._pairs(rng, recombine)
+        if "unlabelled" not in self._objective.sources:
             return [(batch, []) for batch in labelled]
-        unlabelled = data.unlabelled_batches(data.batches_per_pass(self._labelled), rng)
+        unlabelled = data.unlabelled_batches(data.batches_per_pass(data.labelled), rng)
         return list(zip(labelled, unlabelled, strict=True))
 
     def loss(self, batch: tuple[list[Example], list[str]]) -> Tensor:
@@ -125,6 +134,38 @@ class Joint(Stage):
 
     def _utterances(self, texts: list[str]) -> list[Utterance]:
         return [self._model.parser.language.utterance(text) for text in texts]
+
+
+class Final(Stage):
+    """
+    Grows the parser's language to the held-out labels, and learns from all the labels. No clean
+    dev set is left to judge an objective by, so it learns from nothing else.
+    """
+
+    name = "final"
+    file = "all_labels"  # what release 0.1 saved as `final` had run the objective unchecked
+    keeps_start_unless_beaten = True
+    can_be_taken_over = False
+
+    def __init__(self, model: SemiSupervisedParser, data: SemiSupervisedLoader) -> None:
+        self._model, self._data = model, data
+
+    def enter(self) -> None:
+        model, examples = self._model, [*self._data.labelled, *self._data.learnt_last]
+        earlier, pairs = model.parser, [example.pair for example in examples]
+        torch.manual_seed(self._data.seed)  # for the new symbols
+        model.grow(earlier.fit(model.vocab, earlier.language, pairs, earlier.manifest))
+        self.judged, self.trained = model.parser, nn.ModuleDict({"parser": model.parser})
+        self._pairs = LabelledBatches(model.parser, examples, self._data)
+
+    def begin(self, rng: random.Random) -> None:
+        """It goes on from the stage before."""
+
+    def batches(self, rng: random.Random, recombine: float = 0.0) -> list[list[Example]]:
+        return self._pairs(rng, recombine)
+
+    def loss(self, batch: list[Example]) -> Tensor:
+        return self.judged(batch)["loss"]
 
 
 class Reranking(Stage):
@@ -173,18 +214,17 @@ def plan_stages(
             'with labelled data only, set `trainer.objective` to "supervised"'
         )
 
-    def pairs(rng: random.Random) -> list[list[Example]]:
-        return data.batches(data.labelled, data.batch_size, rng)
+    pairs = LabelledBatches(model.parser, data.labelled, data)
 
     def text_batches(examples: list[Example], rng: random.Random) -> list[list[Example]]:
         # Large batches are faster, but a small corpus needs its steps.
         size = min(max(len(examples) // 100, data.batch_size), _LANGUAGE_MODEL_BATCH_SIZE)
         return data.batches(examples, size, rng)
 
-    def programs(rng: random.Random) -> list[list[Example]]:
+    def programs(rng: random.Random, recombine: float) -> list[list[Example]]:
         return text_batches(_one_epoch(corpus, rng), rng)
 
-    def utterances(rng: random.Random) -> list[list[Example]]:
+    def utterances(rng: random.Random, recombine: float) -> list[list[Example]]:
         return text_batches(list(map(data.example_of, _one_epoch(data.unlabelled, rng))), rng)
 
     corpus = [*data.programs, *data.labelled]
@@ -198,11 +238,11 @@ def plan_stages(
     if "reconstructor" in needed:
         yield Pretraining("reconstructor", model.reconstructor, pairs)
     if objective.trains:
-        yield Joint("joint", model, objective, data, data.labelled)
+        yield Joint(model, objective, data, pairs)
     if model.reranker:
         yield Reranking(model, dev)
     if data.learnt_last:
-        yield Joint("final", model, objective, data, [*data.labelled, *data.learnt_last])
+        yield Final(model, data)
 
 
 def _one_epoch(items: Sequence[Any], rng: random.Random) -> list[Any]:

@@ -12,6 +12,7 @@ from semisup_parsing.data import lexicon, provenance
 from semisup_parsing.data.loader import SemiSupervisedLoader
 from semisup_parsing.errors import InputError
 from semisup_parsing.hardware import fitting_threads, working_device
+from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
@@ -76,6 +77,7 @@ class SemiSupervisedTrainer(Trainer):
     def train(self) -> dict[str, Any]:
         if self._primary:
             self._data.provenance.save(self._folder.path)
+        self._folder.save_first_manifest(self.model.parser.manifest)
         with fitting_threads() as fit, register_optimizer_step_post_hook(lambda *_: fit()):
             return self._train()
 
@@ -93,20 +95,27 @@ class SemiSupervisedTrainer(Trainer):
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
                 if stage.name == "final":
-                    continue  # it has learnt the dev set, so its figures on that estimate nothing
+                    # It has learnt the dev set, so its own figures on that estimate nothing.
+                    metrics["labels_learnt_after_validation"] = len(self._data.learnt_last)
+                    continue
                 for name, value in progress["best_metrics"].items():
                     metrics[f"{stage.name}_validation_{name}"] = value
                     if stage.judged in (self.model, self.model.parser):
                         metrics[f"best_validation_{name}"] = value
         finally:
             self._folder.close()
-        self._folder.save(_WEIGHTS, self.model.state_dict())
+        self._save_model()
         return metrics
+
+    def _save_model(self) -> None:
+        self._folder.save(_WEIGHTS, self.model.state_dict())
+        self._folder.save_vocabulary(self.model.vocab)
 
     def _complete(self, stage: Stage) -> dict[str, Any]:
         """Gives the stage's parts their best weights, by training or from a file."""
         self.model.eval()  # the parts that the stage does not train stay frozen
-        result = self._folder.finished_stage(stage.name)
+        stage.enter()
+        result = self._folder.finished_stage(stage.file)
         if not result and self._pretrained and stage.can_be_taken_over:
             result = self._take_over(stage, self._pretrained)
         if result:
@@ -117,7 +126,7 @@ class SemiSupervisedTrainer(Trainer):
             progress = asdict(self._loop.run())
             self._loop = None
             result = {"weights": stage.trained.state_dict(), "progress": progress}
-        self._folder.save_finished_stage(stage.name, result)
+        self._folder.save_finished_stage(stage.file, result)
         self._folder.record_history(stage.name, result["progress"]["history"])
         self._has_parser |= stage.judged is self.model.parser
         return result["progress"]
@@ -127,13 +136,19 @@ class SemiSupervisedTrainer(Trainer):
             raise InputError(f"`pretrained` is {pretrained}, which is not the folder of a run")
         self._data.require_data_of(pretrained)
         theirs, ours = provenance.vocabulary_of(pretrained), self.model.vocab
-        for namespace in provenance.NAMESPACES:
+        manifest = Manifest.first_of(pretrained)
+        if not manifest or manifest.symbols != self.model.parser.manifest.symbols:
+            raise InputError(
+                f"{pretrained} was trained with another vocabulary or grammar; to use its own, set "
+                f"`vocabulary` to {{type: 'from_files', directory: '{pretrained}/vocabulary'}}"
+            )
+        for namespace in (lexicon.WORDS, lexicon.PROGRAM_TOKENS):
             if lexicon.tokens_in(theirs, namespace) != lexicon.tokens_in(ours, namespace):
                 raise InputError(f"{pretrained} was trained with another vocabulary of {namespace}")
 
     def _take_over(self, stage: Stage, earlier: RunFolder) -> dict[str, Any] | None:
         self._require_fit(earlier.path)
-        result = earlier.finished_stage(stage.name)
+        result = earlier.finished_stage(stage.file)
         logger.info("%s: %s %s", stage.name, "taken from" if result else "not in", earlier.path)
         return result
 
@@ -146,5 +161,5 @@ class SemiSupervisedTrainer(Trainer):
             self._has_parser or (loop and loop.stage.name == "supervised" and loop.progress.epoch)
         ):
             return None
-        self._folder.save(_WEIGHTS, self.model.state_dict())
+        self._save_model()
         return str((self._folder.path / _WEIGHTS).resolve())

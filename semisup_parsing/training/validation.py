@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from allennlp.models import Model
 
-from semisup_parsing.models.transition_parser import TransitionParser
+from semisup_parsing.models.parser import Parser
 from semisup_parsing.training import processes
 
 
@@ -15,7 +15,7 @@ def validate(
 ) -> dict[str, float]:
     """The model's loss and metrics, as means over the examples of all processes."""
     model.eval()
-    is_parser = isinstance(model, TransitionParser)
+    is_parser = isinstance(model, Parser)
     search = {"parse": partial(model.parse, beam_size=beam_size)} if is_parser else {}
     loss, examples = 0.0, 0
     for batch in loader:

@@ -19,14 +19,15 @@ def elsewhere(tmp_path, monkeypatch):
 
 
 def init(*flags):
-    allennlp("init", "project", *flags)
+    allennlp("init", "project", "--encoder", "none", *flags)
     return Params.from_file("project/config.jsonnet").as_dict(quiet=True)
 
 
-def train_briefly(config, epochs):
+def train_briefly(config, epochs, passes=1):
     """From another folder than that of `init`."""
     settings = {
         **{f"trainer.stages.{name}.max_epochs": epochs for name in config["trainer"]["stages"]},
+        **{f"trainer.stages.{name}.passes": passes for name in ("supervised", "joint", "final")},
         "model.parser.hidden_size": 64,
         "trainer.stages.supervised.learning_rate": 0.01,
     }
@@ -40,7 +41,7 @@ def train_briefly(config, epochs):
 def test_without_flags_it_is_for_the_sample():
     config = init()
     assert config["train_data_path"]["labelled"] == "sample:train"
-    assert config["trainer"]["objective"]["type"] == "posterior"
+    assert config["trainer"]["objective"]["type"] == "sure_labels"
 
 
 def test_aligned_sexpressions_train_supervised_and_copy_values_that_were_never_seen():
@@ -56,7 +57,7 @@ def test_aligned_sexpressions_train_supervised_and_copy_values_that_were_never_s
         Path(name).write_text("\n".join(texts), "utf-8")
     config = init("--language", "sexpression", "--labelled", "a.txt+b.txt")
     assert config["trainer"]["objective"]["type"] == "supervised"
-    assert train_briefly(config, epochs=20)["labelled"] == len(rows) * 6
+    assert train_briefly(config, epochs=2, passes=10)["labelled"] == len(rows) * 6
 
     parsed = semisup_parsing.load("run").parse(
         ["hotels in Łódź under 75", "how big is Saint-Étienne"]
@@ -72,13 +73,13 @@ def test_aligned_sexpressions_train_supervised_and_copy_values_that_were_never_s
     assert (metrics["accuracy"], metrics["examples"]) == (0, 1)
 
 
-def test_a_database_means_learning_from_executions():
+def test_a_database_is_linked_and_its_unlabelled_questions_are_learnt():
     with sqlite3.connect("my 'data'.db") as connection:
         connection.executescript((FIXTURES / "sql" / "restaurants.sql").read_text())
     pairs = shutil.copy(FIXTURES / "sql" / "restaurants.tsv", "pairs.tsv")
     flags = ["--labelled", pairs, "--unlabelled", pairs, "--database", "my 'data'.db"]
     config = init("--language", "sql", *flags)
-    assert config["trainer"]["objective"]["objectives"][0]["type"] == "sparse_mml"
+    assert config["trainer"]["objective"]["type"] == "sure_labels"
     metrics = train_briefly(config, epochs=1)
     assert metrics["joint_validation_accuracy"] >= metrics["supervised_validation_accuracy"]
 

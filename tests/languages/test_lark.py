@@ -205,7 +205,7 @@ def test_errors_name_their_cause(name, text, message):
 def test_every_atis_form_comes_back_from_its_actions():
     language = LarkLanguage((FIXTURES / "lark" / "logical_forms.lark").read_text("utf-8"))
     forms = [record.program for record in PairReader(language).records("atis:dev")]
-    adapted(language, forms)
+    language = adapted(language, forms)
     assert [through_actions(language, form) for form in forms] == forms
 
 

@@ -8,14 +8,14 @@ import pytest
 from semisup_parsing.data.readers import PairReader
 from semisup_parsing.errors import ProgramError
 from semisup_parsing.grammar import actions_to_tree, tree_to_actions
-from semisup_parsing.languages.language import Program
+from semisup_parsing.languages.language import Facts, Program
 from semisup_parsing.languages.overnight import Overnight
 from semisup_parsing.languages.overnight.domains import DOMAINS
 from semisup_parsing.languages.overnight.executor import OvernightExecutor
 from semisup_parsing.languages.overnight.values import printed
 from semisup_parsing.languages.overnight.worlds import JavaRandom, generate
 from tests.grammar.trees import random_tree
-from tests.helpers import needs_data, read_jsonl
+from tests.helpers import adapted, needs_data, read_jsonl
 
 DATA = Path(os.environ.get("SEMISUP_PARSING_DATA", ""), "overnight")
 
@@ -49,7 +49,7 @@ def test_every_program_comes_back_from_its_actions_and_gives_its_domain_away(dom
     for text in texts:
         actions = tree_to_actions(language.grammar, language.parse(text))
         assert language.unparse(actions_to_tree(language.grammar, actions)) == text
-    language.adapt(each for text in sorted(texts)[::9] for each in language.parse(text).leaves())
+    language = adapted(language, sorted(texts)[::9])
     assert all(language.runs(language.program(text)) for text in texts)
 
 
@@ -82,7 +82,7 @@ def test_other_text_is_refused(text):
 
 def test_words_are_linked_to_the_names_that_they_match_best():
     language = Overnight("calendar")
-    language.adapt([])
+    language = language.fitted(Facts({}, {}))
     tokens = language.link(language.utterance("two meetings with Alice ending at 10am").tokens)
     assert [token.literal for token in tokens] == [
         *("2", "en.meeting", "with", "en.person.alice", "end_time", "at", "10")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
-from semisup_parsing.grammar import GrammarTables, Primitive, parse_asdl
+from semisup_parsing.grammar import GenToken, GrammarTables, Primitive, parse_asdl
 from semisup_parsing.languages.python import Python
 from semisup_parsing.languages.tokens import tokenize
 from semisup_parsing.models.copying import CopyVocabulary
@@ -106,11 +106,11 @@ def test_values_made_to_look_unseen_spell_the_same_program_by_copying(literals, 
     tables = GrammarTables(parse_asdl("root = Names(name* names)", {"name": Primitive("a")}))
     tokens, values = CopyVocabulary("abc", tables), [v for v in values if v in [*"abc", *literals]]
     source = tokens.source([7] * len(literals), tokenize(" ".join(literals)), literals)
-    derivation = tokens.actions(values, literals)
+    derivation = tokens.numbers(map(GenToken, values), literals)
     assert tokens.with_unseen_values(source, derivation, rate=0) == (source, derivation)
 
     source, derivation = tokens.with_unseen_values(source, derivation, rate=1)
-    assert [tokens.token_of(action, literals) for action in derivation] == values
-    assert [token.word == 0 for token in source] == [each in values for each in literals]
-    copies = {tables.first_token + token.copy for token in source if token.copy > tokens.unknown}
+    assert [each.token for each in tokens.actions(derivation, literals)] == values
+    assert [token.word == 0 for token in source.tokens] == [each in values for each in literals]
+    copies = {tables.first_token + token for token, _ in source.copies if token > tokens.unknown}
     assert [action in copies for action in derivation] == [each in literals for each in values]

@@ -2,14 +2,13 @@ import shutil
 
 import pytest
 import torch
-from allennlp.data import Vocabulary
 from tokenizers import BertWordPieceTokenizer
 from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel, PreTrainedTokenizerFast
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
-from semisup_parsing.models.pretrained import PretrainedEncoder
-from semisup_parsing.nn.encoder import SourceBatch, SourceToken
+from semisup_parsing.models.pretrained import PretrainedEncoder, description_of
+from semisup_parsing.nn.source import Source, SourceBatch, SourceToken
 from tests.helpers import PAIRS, TINY, read_jsonl, train, weights_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
@@ -25,18 +24,20 @@ def folder(tmp_path):
     wrapped.save_pretrained(tmp_path / "bert")
     sizes = {"hidden_size": 12, "intermediate_size": 16, "num_attention_heads": 2}
     torch.manual_seed(0)
-    BertModel(BertConfig(200, num_hidden_layers=1, **sizes)).save_pretrained(tmp_path / "bert")
+    BertModel(
+        BertConfig(vocab_size=200, max_position_embeddings=128, num_hidden_layers=1, **sizes)
+    ).save_pretrained(tmp_path / "bert")
     return tmp_path / "bert"
 
 
 def encoded(encoder, sentences):
-    sources = [[SourceToken(0, 0, 0, 0, word) for word in words] for words in sentences]
+    sources = [Source([SourceToken(0, 0)] * len(words), [], words) for words in sentences]
     return encoder(SourceBatch.of(sources, torch.device("cpu")), torch.float32, torch.Tensor.to)
 
 
-def test_a_word_is_the_mean_of_its_pieces_whatever_is_beside_it(folder):
+def test_a_word_is_the_mean_of_its_pieces_whatever_is_beside_it_and_however_long(folder):
     words = ["append", "my_item", "to", "basket"]
-    encoder = PretrainedEncoder(Vocabulary(), str(folder)).eval()
+    encoder = PretrainedEncoder(str(folder), description_of(str(folder)), is_new=True).eval()
     ours = encoded(encoder, [["word"] * 900, words, ["\ud800", "\u200b"]])
     pieces = AutoTokenizer.from_pretrained(folder)(words, is_split_into_words=True)
     theirs = AutoModel.from_pretrained(folder)(torch.tensor([pieces.input_ids]))[0][0]
@@ -61,5 +62,7 @@ def test_it_starts_pretrained_learns_slowly_and_is_in_the_archive(folder, tmp_pa
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):
-    with pytest.raises(InputError, match="the encoder .* cannot be loaded"):
-        PretrainedEncoder(Vocabulary(), str(tmp_path))
+    with pytest.raises(
+        InputError, match="the encoder .* cannot be loaded.* a folder .* --encoder none"
+    ):
+        description_of(str(tmp_path))

@@ -68,3 +68,22 @@ def test_the_features_are_the_scores_of_each_part_whatever_the_batch():
             ]
             expected = [candidate.score, *(each.item() for each in alone), len(program.tokens)]
             assert row == pytest.approx(expected, abs=1e-3)
+
+
+def test_long_utterances_are_scored_a_few_at_a_time_and_as_they_are_alone(monkeypatch):
+    model, _ = untrained()
+    utterances = [model.parser.language.utterance("show " * count) for count in (1000, 3, 999)]
+    beams = model.parser.parse(utterances, 10)
+    alone = torch.cat(
+        [model.features([x], [beam[:1]])[0] for x, beam in zip(utterances, beams, strict=True)]
+    )
+    sizes, score = [], model.reconstructor.score
+
+    def counted(pairs):
+        sizes.append(sum(len(x.tokens) + len(z.tokens) for x, z in pairs))
+        return score(pairs)
+
+    monkeypatch.setattr(model.reconstructor, "score", counted)
+    together = torch.stack([rows[0] for rows in model.features(utterances, beams)])
+    torch.testing.assert_close(together, alone, atol=1e-2, rtol=1e-4)
+    assert max(sizes) <= 16_000 < sum(sizes)

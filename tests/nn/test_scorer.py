@@ -12,15 +12,19 @@ from tests.nn.toy import FINITE, RECURSIVE, all_derivations, make_decoder, make_
 
 def random_batch(decoder, seed, widest):
     rng = random.Random(seed)
-    sources = [make_source(rng.random()) for _ in range(rng.randint(1, 4))]
+    sources = [
+        make_source(rng.random(), spans=bool(decoder.spans)) for _ in range(rng.randint(1, 4))
+    ]
     languages = [all_derivations(decoder.tables, each, 5, unknown=True) for each in sources]
     return sources, [rng.sample(language, rng.randint(1, widest)) for language in languages]
 
 
-@pytest.mark.parametrize("coverage", [False, True])
+@pytest.mark.parametrize(("coverage", "spans"), [(False, False), (True, False), (True, True)])
 @given(seed=st.integers(0, 999), widest=st.sampled_from([1, 6]), parent_feeding=st.booleans())
-def test_scores_and_gradients_equal_the_plain_equations(seed, widest, parent_feeding, coverage):
-    decoder = make_decoder(RECURSIVE, seed, parent_feeding, coverage=coverage).train()
+def test_scores_and_gradients_equal_the_plain_equations(
+    seed, widest, parent_feeding, coverage, spans
+):
+    decoder = make_decoder(RECURSIVE, seed, parent_feeding, coverage=coverage, spans=spans).train()
     sources, beams = random_batch(decoder, seed, widest)
     scores = score_derivations(decoder, sources, beams)
     pairs = [(source, each) for source, beam in zip(sources, beams, strict=True) for each in beam]
@@ -55,10 +59,10 @@ def test_the_gradient_under_dropout_equals_a_finite_difference():
     assert float(above - below) / 0.02 == pytest.approx(float(gradient.norm()), rel=0.01)
 
 
-@given(seed=st.integers(0, 999), dropout=st.sampled_from([0.0, 0.5]))
-def test_the_probabilities_of_a_finite_language_sum_to_one(seed, dropout):
-    decoder = make_decoder(FINITE, seed, dropout=dropout).train()
-    source = make_source(seed)
+@given(seed=st.integers(0, 999), dropout=st.sampled_from([0.0, 0.5]), spans=st.booleans())
+def test_the_probabilities_of_a_finite_language_sum_to_one(seed, dropout, spans):
+    decoder = make_decoder(FINITE, seed, dropout=dropout, coverage=spans, spans=spans).train()
+    source = make_source(seed, spans=spans)
     language = all_derivations(decoder.tables, source, max_steps=99, unknown=True)
     total = score_derivations(decoder, [source], [language]).exp().sum()
     assert total.item() == pytest.approx(1, abs=1e-5)

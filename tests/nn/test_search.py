@@ -12,6 +12,7 @@ from torch.overrides import TorchFunctionMode
 from semisup_parsing.errors import InputError
 from semisup_parsing.nn.scorer import score_derivations
 from semisup_parsing.nn.search import BeamSearch
+from semisup_parsing.nn.source import Copy
 from tests.nn.toy import FINITE, RECURSIVE, all_derivations, make_decoder, make_source, plain_score
 
 seeds = st.integers(0, 999)
@@ -26,10 +27,11 @@ def assert_same_beam(beam, expected):
     assert [each.score for each in beam] == pytest.approx([e.score for e in expected], abs=1e-4)
 
 
-@given(seeds, st.sampled_from([(FINITE, 20), (RECURSIVE, 3)]), st.booleans())
-def test_a_beam_wider_than_the_language_equals_brute_force(seed, language, skip_idle):
+@given(seeds, st.sampled_from([(FINITE, 20), (RECURSIVE, 3)]), st.booleans(), st.booleans())
+def test_a_beam_wider_than_the_language_equals_brute_force(seed, language, skip_idle, spans):
     asdl, max_steps = language
-    decoder, source = make_decoder(asdl, seed), make_source(seed, length=3)
+    decoder = make_decoder(asdl, seed, coverage=spans, spans=spans)
+    source = make_source(seed, length=3, spans=spans)
     everything = all_derivations(decoder.tables, source, max_steps)
     (beam,) = run(decoder, [source], len(everything) + 7, max_steps, skip_idle)
 
@@ -40,13 +42,13 @@ def test_a_beam_wider_than_the_language_equals_brute_force(seed, language, skip_
     assert [each.score for each in beam] == pytest.approx(sorted(expected, reverse=True), abs=1e-4)
 
 
-@pytest.mark.parametrize("coverage", [False, True])
+@pytest.mark.parametrize(("coverage", "spans"), [(False, False), (True, False), (True, True)])
 @given(seeds, st.integers(1, 6), st.booleans(), st.booleans())
 def test_search_scores_equal_teacher_forced_scores(
-    coverage, seed, beam_size, skip_idle, parent_feeding
+    coverage, spans, seed, beam_size, skip_idle, parent_feeding
 ):
-    decoder = make_decoder(RECURSIVE, seed, parent_feeding, coverage=coverage)
-    sources = [make_source(seed + offset) for offset in range(5)]
+    decoder = make_decoder(RECURSIVE, seed, parent_feeding, coverage=coverage, spans=spans)
+    sources = [make_source(seed + offset, spans=spans) for offset in range(5)]
     beams = run(decoder, sources, beam_size, 30, skip_idle)
     assert all(len(beam) >= beam_size for beam in beams)
     forced = score_derivations(decoder, sources, [[each.derivation for each in b] for b in beams])
@@ -89,11 +91,12 @@ def test_a_limit_below_the_shortest_program_is_refused():
         BeamSearch(make_decoder("root = Two(name first, name second)"), max_steps=2)
 
 
+@pytest.mark.parametrize("spans", [True, False])
 @pytest.mark.parametrize("skip_idle", [True, False])
-def test_no_tensor_is_made_on_the_default_device(skip_idle):
+def test_no_tensor_is_made_on_the_default_device(skip_idle, spans):
     decoder, sources = (
-        make_decoder(RECURSIVE, coverage=True),
-        [make_source(seed) for seed in range(8)],
+        make_decoder(RECURSIVE, coverage=True, spans=spans),
+        [make_source(seed, spans=spans) for seed in range(8)],
     )
     expected = run(decoder, sources, 3, 30)
     search = BeamSearch(decoder, 30, skip_idle)
@@ -126,10 +129,11 @@ class HostSyncs(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
-def test_only_the_occasional_test_for_the_end_waits_for_the_device():
-    decoder = make_decoder(RECURSIVE, coverage=True)
+@pytest.mark.parametrize("spans", [True, False])
+def test_only_the_occasional_test_for_the_end_waits_for_the_device(spans):
+    decoder = make_decoder(RECURSIVE, coverage=True, spans=spans)
     decoder.action_bias.data[decoder.tables.constructor_ids["Maybe"]] = 50  # runs to the limit
-    sources, searching, scoring = [make_source(0), make_source(1)], [], []
+    sources, searching, scoring = [make_source(n, spans=spans) for n in (0, 1)], [], []
     for steps in (8, 88):
         search = BeamSearch(decoder, steps, skip_idle=False)
         with HostSyncs() as syncs:
@@ -175,7 +179,7 @@ def test_samples_come_as_often_as_their_probabilities_say():
 def test_a_type_that_includes_a_primitive_takes_tokens_and_constructors():
     decoder, source = (
         make_decoder("root = Two(item a, item b)\nitem = digit | Nil"),
-        [make_source(0)[0]._replace(types=0)],
+        make_source(0, length=1)._replace(copies=[Copy(0, 0)]),
     )
     (beam,) = run(decoder, [source], beam_size=9)
     two, nil = decoder.tables.constructor_ids.values()

@@ -4,7 +4,7 @@ import pytest
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
-from semisup_parsing.models.archive_format import FORMAT_VERSION
+from semisup_parsing.models.manifest import FORMAT_VERSION
 from tests.helpers import FIXTURES, read_jsonl
 
 ARCHIVES = sorted((FIXTURES / "archives").glob("*.tar.gz"))

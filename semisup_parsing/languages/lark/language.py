@@ -65,9 +65,6 @@ class LarkLanguage(Language):
         # A beam repeats itself from one training step to the next.
         self._check = lru_cache(1 << 16)(reader.parser(dict.fromkeys(builders, len)))
 
-    def __deepcopy__(self, memo: object) -> LarkLanguage:
-        return self  # nothing changes it after `adapt`
-
     def _check_number_of_patterns(self) -> None:
         count = len(self.primitives)
         limit = MAX_PRIMITIVE_TYPES - (len(self.grammar.primitives) - count)  # less those built in

@@ -1,7 +1,7 @@
 import json
 import re
 from collections.abc import Iterable
-from typing import Optional
+from typing import Any, Optional
 
 import sqlglot
 from more_itertools import partition
@@ -18,6 +18,8 @@ from semisup_parsing.languages.sql.double_quotes import Schema, refuse_quoted_st
 from semisup_parsing.languages.sql.executor import SqliteExecutor
 from semisup_parsing.languages.sql.lexemes import say_the_same
 from semisup_parsing.languages.sql.names import is_name, token_of_name
+from semisup_parsing.linkers.database import Database
+from semisup_parsing.linkers.linker import Linker
 
 _ROOT = "root = query"
 _SCHEMA = "schema "
@@ -38,9 +40,18 @@ class Sql(Language):
         "type_name": Primitive("TEXT", re.compile(r"[A-Z]+(\([0-9, ]+\))?").fullmatch),
         "json_scalar": Primitive("true", re.compile(r'true|false|"[\w ]+"').fullmatch),
     }
+    symbol_types = ("name", "type_name", "json_scalar")
 
-    def __init__(self, database: Optional[str] = None, executor: Optional[Executor] = None) -> None:
-        super().__init__(executor or (SqliteExecutor(database) if database else None))
+    def __init__(
+        self, database: Optional[str] = None, executor: Optional[Executor] = None, **kwargs: Any
+    ) -> None:
+        super().__init__(executor or (SqliteExecutor(database) if database else None), **kwargs)
+
+    def usual_linkers(self) -> dict[str, Linker]:
+        linkers = super().usual_linkers()
+        if isinstance(self.executor, SqliteExecutor):
+            linkers["database"] = Database(self.executor.path, token_of_name)
+        return linkers
 
     def parse(self, text: str) -> Tree:
         tree = syntax.to_tree(_query(text))
