@@ -68,5 +68,5 @@ def _metrics(model: Model, batches: Iterable[list[Example]], rows: TextIO) -> di
             record = example.record
             with_gold = replace(record, others={"program": record.program, **record.others})
             row = {"line": record.line or total, **row_of(with_gold, prediction)}
-            print(json.dumps(row), file=rows)
+            print(json.dumps({**row, "correct": prediction.is_correct(example)}), file=rows)
     return {**model.get_metrics(reset=True), "loss": loss / total}

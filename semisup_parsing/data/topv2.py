@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from semisup_parsing.data.built_in import BuiltInSet
@@ -37,12 +38,15 @@ class TopV2(BuiltInSet):
         return RemoteFile(f"topv2/{name}", f"{_FOLDER}/{name}", self.sha256[split]).path()
 
     def records(self, split: str) -> Iterator[Record]:
+        for each in self.pairs(split):
+            yield replace(each, program=None) if split == "unlabelled" else each
+
+    def pairs(self, split: str) -> Iterator[Record]:
         path = self.file(split)
         for number, line in numbered_lines(path):
             if number > 1 and line.strip():
                 _, utterance, parse = line.rstrip("\n").split("\t")
-                program = None if split == "unlabelled" else program_of(utterance, parse)
-                yield Record(f"{path}:{number}", utterance, program)
+                yield Record(f"{path}:{number}", utterance, program_of(utterance, parse))
 
 
 def program_of(utterance: str, parse: str) -> str:

@@ -89,6 +89,11 @@ class Prediction:
     def score(self) -> float | None:
         return self.hypotheses[0].score if self.hypotheses else None
 
+    def is_correct(self, example: Example) -> bool:
+        if not (self.program and (gold := example.program)):
+            return False
+        return gold.language.is_correct(Program(self.program, gold.language), gold)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "utterance": self.utterance,

@@ -35,6 +35,7 @@ _OUR_KEYS = frozenset(
         "values",
         "result",
         "error",
+        "correct",
     )
 )
 
