@@ -17,7 +17,7 @@ from semisup_parsing.data.examples import usable
 from semisup_parsing.data.readers import UtteranceReader
 from semisup_parsing.errors import InputError
 from semisup_parsing.files import replacing
-from semisup_parsing.starter.config import config_text, objectives_for
+from semisup_parsing.starter.config import config_text
 from semisup_parsing.starter.sizing import Sizing
 
 _SOURCES = {
@@ -27,8 +27,10 @@ _SOURCES = {
     "programs": "programs alone",
 }
 _SAMPLE = {"labelled": "sample:train", "unlabelled": "sample:unlabelled", "dev": "sample:dev"}
+_OBJECTIVES = {"unlabelled": "distillation", "programs": "back_translation"}
 _FEWEST_LABELS = 10
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_TEACHER = "FacebookAI/roberta-base"
 
 
 @Subcommand.register("init")
@@ -45,6 +47,12 @@ class Init(Command):
             metavar="NAME",
             default=DEFAULT_ENCODER,
             help="a pretrained one: a Hugging Face model, a folder, or none (default: %(default)s)",
+        )
+        parser.add_argument(
+            "--teacher",
+            metavar="NAME",
+            help="a larger encoder, whose parser labels the unlabelled utterances, or none "
+            f"(default: {DEFAULT_TEACHER} with the default encoder, else none)",
         )
         parser.add_argument("--skip-bad-lines", action="store_true", help="log them, and go on")
         parser.add_argument("--force", action="store_true", help="replace what an init has written")
@@ -74,24 +82,33 @@ class Init(Command):
             paths["unlabelled"] = None
         if arguments.dev:
             next(reader.records(arguments.dev))
-        encoder = None if arguments.encoder.lower() == "none" else arguments.encoder
-        if encoder and Path(encoder).is_dir():
-            encoder = str(Path(encoder).resolve())
+        encoder = _encoder(arguments.encoder)
+        usual_teacher = DEFAULT_TEACHER if encoder == DEFAULT_ENCODER else "none"
+        teacher = _encoder(arguments.teacher or usual_teacher)
 
         size = Sizing(len(labelled), unlabelled, bool(arguments.dev), bool(encoder))
         settings = language_settings(arguments)
         files = {"grammar.lark": settings["grammar"]} if arguments.grammar else {}
-        files["config.jsonnet"] = config_text(settings, reader.columns, paths, size, encoder, skip)
+        files["config.jsonnet"] = config_text(
+            settings, reader.columns, paths, size, encoder, teacher, skip
+        )
         _write(arguments.folder, files, arguments.force)
 
         config, run = (shlex.quote(str(arguments.folder / x)) for x in ("config.jsonnet", "run"))
         packages = "".join(f" --include-package {each}" for each in arguments.include_package)
-        objective = " with ".join(objectives_for(paths)) or "supervised"
+        objectives = [name for source, name in _OBJECTIVES.items() if paths[source]]
+        objective = " with ".join(objectives) or "supervised"
         print(
             f"{size.labelled:,} labelled and {size.unlabelled:,} unlabelled utterances; the "
             f"objective is {objective}. To train:\n"
             f"    semisup-parsing train {config} -s {run}{packages}"
         )
+
+
+def _encoder(name: str) -> str | None:
+    if name.lower() == "none":
+        return None
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
 def _from_anywhere(data_path: str | None) -> str | None:

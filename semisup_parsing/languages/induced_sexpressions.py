@@ -76,7 +76,7 @@ class InducedSExpressions(SExpressionLanguage):
         return tokenize_with_compounds(text, lambda part: _is_value(part) or is_name(part))
 
     def same(self, first: Program, second: Program) -> bool:
-        return self.parse(first.text) == self.parse(second.text)
+        return first.text == second.text or self.parse(first.text) == self.parse(second.text)
 
     def observations(self, utterance: Utterance, program: Program) -> Iterator[str]:
         if program.text.startswith("("):

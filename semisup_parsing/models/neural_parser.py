@@ -70,7 +70,7 @@ class NeuralParser(Parser):
     ) -> None:
         stored = Manifest.stored_in(vocab)
         manifest = stored or self.fit(vocab, language, labels_in(vocab, language))
-        if pretrained_encoder and not stored:
+        if pretrained_encoder and (is_new := not manifest.encoder):
             manifest = dataclasses.replace(manifest, encoder=description_of(pretrained_encoder))
         manifest.store_in(vocab)
         super().__init__(vocab, language.fitted(manifest.facts), **kwargs)
@@ -83,7 +83,7 @@ class NeuralParser(Parser):
         pretrained = None
         if pretrained_encoder:
             pretrained = PretrainedEncoder(
-                pretrained_encoder, manifest.encoder, not stored, frozen_share
+                pretrained_encoder, manifest.encoder, is_new, frozen_share
             )
         sizes = len(self._words) + 1, embedding_size, hidden_size
         decoder = Decoder(

@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
-import numpy
 import torch
 import transformers
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.tokens import words_of_name
+from semisup_parsing.models.packing import USUAL_WIDTH, Rows
 from semisup_parsing.nn.dropout import Dropout
 from semisup_parsing.nn.encoder import Cast, Pretrained
-from semisup_parsing.nn.grouping import in_given_order, length_groups, padded_length
+from semisup_parsing.nn.grouping import length_groups
 from semisup_parsing.nn.source import SourceBatch
 
 _MOST_PIECES = 504
@@ -26,6 +26,9 @@ _MOST_CHARACTERS = 40
 _PIECES_OF_A_NAME = 8
 _PASS_OVERHEAD = 300
 """One more pass costs about as much as this many pieces of padding."""
+_PACKABLE = {"bert": 0, "distilbert": 0, "roberta": 2, "xlm-roberta": 2, "mpnet": 2}
+"""The kinds of encoder that can read several texts in a row, with the first position of each."""
+_NEVER = -1e9
 
 
 def description_of(name: str) -> list[str]:
@@ -41,12 +44,13 @@ def description_of(name: str) -> list[str]:
 
 def _fetched(kind: Any, name: str, **settings: Any) -> Any:
     transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()  # it lists the weights of heads that are not used
     try:
         return kind.from_pretrained(name, trust_remote_code=False, **settings)
     except (OSError, ValueError) as error:
         raise InputError(
             f"the encoder {name} cannot be loaded ({str(error).splitlines()[0]}). Give `init` "
-            "--encoder with a folder that holds it, or --encoder none"
+            "--encoder, or --teacher, with a folder that holds it, or with none"
         ) from None
 
 
@@ -68,7 +72,7 @@ class PretrainedEncoder(Pretrained):
             if isinstance(module, nn.Dropout):
                 self.transformer.set_submodule(place, Dropout(module.p))
         self._freeze(round(frozen_share * config.num_hidden_layers))
-        self.size = config.hidden_size
+        self.size, self._kind = config.hidden_size, config.model_type
 
         # RoBERTa has two positions fewer than it says, and the pieces are padded to eights.
         positions = (getattr(config, "max_position_embeddings", 512) - 2) // 8 * 8
@@ -110,41 +114,43 @@ class PretrainedEncoder(Pretrained):
             [_readable(word[:_MOST_CHARACTERS]) for word in each.texts] for each in batch.sources
         )
         encodings = [self._tokenizer.encode(words, is_pretokenized=True) for words in cut]
-        words = torch.arange(batch.tokens.shape[1], device=batch.tokens.device)
-        groups, results = length_groups(list(map(len, encodings)), _PASS_OVERHEAD), []
-        for group in groups:
-            # shape of each: (sources, pieces)
-            pieces, owners, is_piece = _table([encodings[each] for each in group]).to(words.device)
-            encoded = self._encoded(pieces, is_piece, dtype, cast)
-            # shape: (sources, length, pieces)
-            belongs = owners[:, None] == words[:, None]
-            results.append(belongs / belongs.sum(2, keepdim=True).clamp(min=1) @ encoded.float())
-        return in_given_order(results, [index for group in groups for index in group])
+        (count, length, _), device = batch.tokens.shape, batch.tokens.device
+        # A row for each word, and a last one for the pieces that are of none.
+        sums = torch.zeros((count * length + 1, self.size), device=device)
+        counts = sums.new_zeros((len(sums), 1))
+        widths = [max(len(each), USUAL_WIDTH) for each in encodings]
+        for group in length_groups(widths, _PASS_OVERHEAD):
+            rows = Rows.of({n: encodings[n] for n in group}, self._kind in _PACKABLE, device)
+            encoded = self._encoded(self._inputs(rows, dtype), dtype, cast).flatten(0, 1).float()
+            words = torch.where(rows.words < 0, count * length, rows.texts * length + rows.words)
+            sums = sums.index_add(0, words.flatten(), encoded)
+            counts.index_add_(0, words.flatten(), torch.ones_like(encoded[:, :1]))
+        return (sums / counts.clamp(min=1))[:-1].view(count, length, -1)
 
-    def _encoded(self, pieces: Tensor, is_piece: Tensor, dtype: torch.dtype, cast: Cast) -> Tensor:
-        """Shape: (sources, pieces, size)."""
+    def _inputs(self, rows: Rows, dtype: torch.dtype) -> dict[str, Tensor]:
+        if self._kind not in _PACKABLE:
+            return {"input_ids": rows.pieces, "attention_mask": (rows.texts >= 0).long()}
+        # shape: (rows, 1, width, width)
+        is_apart = (rows.texts[:, :, None] != rows.texts[:, None])[:, None]
+        mask = torch.zeros_like(is_apart, dtype=dtype).masked_fill_(is_apart, _NEVER)
+        positions = rows.positions + _PACKABLE[self._kind]
+        return {"input_ids": rows.pieces, "attention_mask": mask, "position_ids": positions}
+
+    def _encoded(self, inputs: dict[str, Tensor], dtype: torch.dtype, cast: Cast) -> Tensor:
+        """Shape: (rows, width, size)."""
         if dtype == torch.float32:
-            return self.transformer(pieces, is_piece)[0]
+            return self.transformer(**inputs)[0]
         weights = {
             f"{name}.weight": cast(module.weight, dtype)
             for name, module in self.transformer.named_modules()
             if isinstance(module, nn.Linear)
         }
         # On short texts, the backward pass of the CPU's fused attention is many times slower.
-        is_slow = torch.is_grad_enabled() and pieces.is_cpu
+        device = inputs["input_ids"].device.type
+        is_slow = torch.is_grad_enabled() and device == "cpu"
         attention = sdpa_kernel(SDPBackend.MATH) if is_slow else nullcontext()
-        with attention, torch.autocast(pieces.device.type, dtype):
-            return torch.func.functional_call(self.transformer, weights, (pieces, is_piece))[0]
-
-
-def _table(encodings: Sequence[Encoding]) -> Tensor:
-    """For each piece: its id, the place of its word or else -1, and 1 unless it is padding."""
-    table = numpy.zeros((3, len(encodings), padded_length(max(map(len, encodings)))), numpy.int64)
-    table[1] = -1
-    for row, each in enumerate(encodings):
-        owners = [-1 if owner is None else owner for owner in each.word_ids]
-        table[:, row, : len(each)] = each.ids, owners, each.attention_mask
-    return torch.from_numpy(table)
+        with attention, torch.autocast(device, dtype):
+            return torch.func.functional_call(self.transformer, weights, kwargs=inputs)[0]
 
 
 def _readable(word: str) -> str:

@@ -1,4 +1,6 @@
 from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Optional
@@ -56,7 +58,8 @@ class SemiSupervisedParser(Model):
         def build(part: Optional[Lazy[Model]]) -> Any:
             return part and part.construct(vocab=vocab, language=language, precision=precision)
 
-        self._new_parser = partial(parser.construct, language=language, precision=precision)
+        self._handed = {"language": language, "precision": precision}
+        self._new_parser = partial(parser.construct, **self._handed)
         self.parser: NeuralParser = self._new_parser(vocab=vocab)
         self.reconstructor = build(reconstructor)
         self.prior = build(prior)
@@ -71,6 +74,12 @@ class SemiSupervisedParser(Model):
             manifest.store_in(self.vocab)
             self.parser = self._new_parser(vocab=self.vocab).to(earlier.search.decoder.device)
             self.parser.train(earlier.training).take_over(earlier)
+
+    def sibling(self, parser: Lazy[Model]) -> NeuralParser:
+        """A new parser of the same symbols, with an encoder of its own. It is no part of this."""
+        vocab = deepcopy(self.vocab)
+        replace(self.parser.manifest, encoder=[]).store_in(vocab)
+        return parser.construct(vocab=vocab, **self._handed).to(self.parser.search.decoder.device)
 
     @fitting_threads()
     def forward(self, examples: Sequence[Example]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ def config_text(
     paths: Mapping[str, str | None],
     size: Sizing,
     encoder: str | None,
+    teacher: str | None,
     skip_bad_lines: bool,
 ) -> str:
     """Jsonnet that imports nothing, except a Lark grammar from `grammar.lark` beside it."""
@@ -27,15 +28,5 @@ def config_text(
         size=size,
         skip_bad_lines=skip_bad_lines,
         encoder=encoder,
-        objectives=objectives_for(paths),
+        teacher=teacher,
     )
-
-
-def objectives_for(paths: Mapping[str, str | None]) -> dict[str, float]:
-    """Each with its weight."""
-    objectives = {}
-    if paths["unlabelled"]:
-        objectives = {"sure_labels": 1.0}
-    if paths["programs"]:
-        objectives["back_translation"] = 0.5
-    return objectives

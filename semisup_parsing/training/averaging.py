@@ -14,8 +14,8 @@ class WeightAverage:
     """
 
     def __init__(self, parameters: Sequence[Tensor], horizon: int) -> None:
-        self._parameters, self._horizon = parameters, horizon
-        self.values = [parameter.detach().clone() for parameter in parameters]
+        self._parameters, self._horizon = parameters if horizon else (), horizon
+        self.values = [parameter.detach().clone() for parameter in self._parameters]
 
     @torch.no_grad()
     def update(self, step: int, is_last_of_epoch: bool) -> None:
@@ -36,7 +36,8 @@ class WeightAverage:
             _copy(current, self._parameters)
 
     def load(self, values: Sequence[Tensor]) -> None:
-        _copy(values, self.values)
+        if self._horizon:
+            _copy(values, self.values)
 
 
 @torch.no_grad()

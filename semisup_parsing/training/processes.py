@@ -12,6 +12,14 @@ def rank() -> int:
     return torch.distributed.get_rank() if is_distributed() else 0
 
 
+def count() -> int:
+    return torch.distributed.get_world_size() if is_distributed() else 1
+
+
+def own_part[T](items: Sequence[T]) -> Sequence[T]:
+    return items[rank() :: count()]
+
+
 def wait_for_all() -> None:
     if is_distributed():
         torch.distributed.barrier()
@@ -21,7 +29,7 @@ def gathered[T](value: T) -> list[T]:
     """The value of each process, by rank."""
     if not is_distributed():
         return [value]
-    values = [value] * torch.distributed.get_world_size()
+    values = [value] * count()
     torch.distributed.all_gather_object(values, value)
     return values
 
@@ -40,7 +48,7 @@ def average_gradients(parameters: Sequence[Tensor]) -> None:
     gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
     flat = nn.utils.parameters_to_vector([gradient.contiguous() for gradient in gradients])
     torch.distributed.all_reduce(flat)
-    flat /= torch.distributed.get_world_size()
+    flat /= count()
     for parameter, part in zip(
         parameters, flat.split([p.numel() for p in parameters]), strict=True
     ):

@@ -1,6 +1,7 @@
 """When to keep the weights, when to reload them and halve the learning rate, and when to stop."""
 
 import enum
+import math
 from dataclasses import dataclass, field
 from typing import Optional
 
@@ -25,6 +26,7 @@ class Progress:
     epochs_without_gain: int = 0
     reloads: int = 0
     best_metrics: dict[str, float] = field(default_factory=dict)
+    kept_start: bool = False
     history: list[dict[str, float]] = field(default_factory=list)
 
 
@@ -44,6 +46,8 @@ class Schedule(FromParams):
     With `anneal`, the rate instead rises over the first steps and falls to 0 at `max_epochs`, and
     the last epoch is kept: a small dev set chooses worse than that. An epoch is `passes` over the
     data, in each of which a labelled pair is replaced by a variant with the chance `recombine`.
+
+    A stage that goes on from a parser is undone if it loses over `doubt` standard errors on dev.
     """
 
     learning_rate: float = 1e-3
@@ -58,9 +62,18 @@ class Schedule(FromParams):
     anneal: bool = False
     passes: int = 1
     recombine: float = 0.0
+    doubt: float = 0.0
 
     def score(self, metrics: dict[str, float], epoch: int) -> list[float]:
         return [metrics.get("accuracy", 0.0), epoch if self.later_wins_ties else -metrics["loss"]]
+
+    def prefers_start(self, start: dict[str, float], progress: Progress) -> bool:
+        """Whether weights with these metrics are to be kept, and not the stage's best."""
+        if self.doubt and progress.best_metrics:
+            accuracy = start["accuracy"]
+            error = math.sqrt(accuracy * (1 - accuracy) / start["examples"])
+            return accuracy - self.doubt * error > progress.best_metrics["accuracy"]
+        return self.score(start, epoch=0) > (progress.best_score or [])
 
     def judge(self, progress: Progress, score: list[float]) -> Verdict:
         """Records a finished epoch."""

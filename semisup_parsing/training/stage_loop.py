@@ -20,7 +20,7 @@ from semisup_parsing.training import processes
 from semisup_parsing.training.averaging import WeightAverage
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Progress, Schedule, Verdict
-from semisup_parsing.training.stages import Stage
+from semisup_parsing.training.stage import Stage
 from semisup_parsing.training.validation import validate
 
 logger = logging.getLogger(__name__)
@@ -59,17 +59,18 @@ class StageLoop:
 
         while not self.schedule.is_over(self.progress):
             self._epoch()
-            state = {"progress": asdict(self.progress), "best": self.best, "current": self._state()}
-            self.folder.save_checkpoint(self.stage.file, state)
+            if not self.schedule.is_over(self.progress):
+                state = {"progress": asdict(self.progress), "best": self.best}
+                self.folder.save_checkpoint(self.stage.file, {**state, "current": self._state()})
         self.finish()
         return self.progress
 
     def finish(self) -> None:
         """Restores the best weights so far."""
-        best_score = self.progress.best_score or []
-        if self._start and self.schedule.score(self._start[1], epoch=0) > best_score:
+        if self._start and self.schedule.prefers_start(self._start[1], self.progress):
             logger.info("%s: no epoch beat the starting weights, so they are kept", self.stage.name)
             self.best, self.progress.best_metrics = self._start
+            self.progress.kept_start = True
         self._restore(self.best)
 
     def begin(self) -> bool:
@@ -82,7 +83,7 @@ class StageLoop:
             self._clipped = list(map(_learnt, self.stage.trained.values()))
             self._optimizer = torch.optim.Adam(self._groups(), fused=True)
             self._average = WeightAverage(self._parameters, self.schedule.average_steps)
-            self.best = deepcopy(self._state())
+            self.best = self._copy_of_state()
         return bool(self._parameters)
 
     def _groups(self) -> list[dict[str, Any]]:
@@ -102,7 +103,7 @@ class StageLoop:
             score = self.schedule.score(metrics, self.progress.epoch + 1)
             verdict = self.schedule.judge(self.progress, score)
             if verdict is Verdict.IMPROVED:
-                self.best, self.progress.best_metrics = deepcopy(self._state()), metrics
+                self.best, self.progress.best_metrics = self._copy_of_state(), metrics
         if verdict is Verdict.RELOAD:
             self._restore(self.best)
 
@@ -177,10 +178,16 @@ class StageLoop:
             "average": self._average.values,
         }
 
+    def _copy_of_state(self) -> dict[str, Any]:
+        """An annealed stage never goes back to train on, so it needs only the weights."""
+        state = self._state()
+        return deepcopy({"weights": state["weights"]} if self.schedule.anneal else state)
+
     def _restore(self, state: dict[str, Any]) -> None:
         self.stage.trained.load_state_dict(state["weights"])
-        self._optimizer.load_state_dict(deepcopy(state["optimizer"]))
-        self._average.load(state["average"])
+        if "optimizer" in state:
+            self._optimizer.load_state_dict(deepcopy(state["optimizer"]))
+            self._average.load(state["average"])
 
 
 def _learnt(module: nn.Module) -> list[nn.Parameter]:

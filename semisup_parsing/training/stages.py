@@ -1,4 +1,4 @@
-"""What each stage of a run trains, on which batches and with which loss."""
+"""The stages of a run, and which of them it needs."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,15 +14,19 @@ from semisup_parsing.data.loader import SemiSupervisedLoader
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.objectives.distillation import Distillation
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
 from semisup_parsing.training.labelled_batches import LabelledBatches
+from semisup_parsing.training.stage import Stage
+from semisup_parsing.training.teaching import Teaching
 
 STAGE_NAMES = (
     "prior",
     "utterance_model",
     "supervised",
     "reconstructor",
+    "teacher",
     "joint",
     "reranker",
     "final",
@@ -31,36 +35,6 @@ STAGE_NAMES = (
 _LANGUAGE_MODEL_BATCH_SIZE = 64
 _LANGUAGE_MODEL_EPOCH_SIZE = 50_000
 """So that an epoch of a language model takes seconds, however much text there is."""
-
-
-class Stage:
-    name: str
-    trained: nn.ModuleDict
-    """Each one's gradient is clipped on its own."""
-    judged: Model
-    """The model whose result on dev decides which epoch is best."""
-    keeps_start_unless_beaten = False
-    can_be_taken_over = True
-    """From a run with another objective."""
-
-    @property
-    def file(self) -> str:
-        """The name under which it is saved."""
-        return self.name
-
-    def enter(self) -> None:
-        """Called when its turn comes, whether it is then trained or loaded."""
-
-    def begin(self, rng: random.Random) -> None:
-        """Sets the starting weights. It is called again, with the same result, on recovery."""
-        raise NotImplementedError
-
-    def batches(self, rng: random.Random, recombine: float = 0.0) -> Sequence[Any]:
-        """This process's batches for one pass. That share of the labelled pairs are variants."""
-        raise NotImplementedError
-
-    def loss(self, batch: Any) -> Tensor:
-        raise NotImplementedError
 
 
 class Pretraining(Stage):
@@ -106,9 +80,11 @@ class Joint(Stage):
         model: SemiSupervisedParser,
         objective: Objective,
         data: SemiSupervisedLoader,
-        pairs: LabelledBatches,
+        distillation: Distillation | None = None,
     ) -> None:
-        self._model, self._objective, self._data, self._pairs = model, objective, data, pairs
+        self._model, self._objective, self._data = model, objective, data
+        self._pairs = LabelledBatches(model.parser, data.labelled, data, distillation)
+        self.distillation = distillation
         self._parts = {part: getattr(model, part) for part in objective.trains}
         self.trained = nn.ModuleDict({**self._parts, "objective": objective})
         self.judged = model.parser
@@ -122,9 +98,10 @@ class Joint(Stage):
         self, rng: random.Random, recombine: float = 0.0
     ) -> list[tuple[list[Example], list[str]]]:
         data, labelled = self._data, self._pairs(rng, recombine)
-        if "unlabelled" not in self._objective.sources:
+        if "unlabelled" not in self._objective.sources or self._objective is self.distillation:
             return [(batch, []) for batch in labelled]
-        unlabelled = data.unlabelled_batches(data.batches_per_pass(data.labelled), rng)
+        count = len(labelled) * processes.count()
+        unlabelled = data.unlabelled_batches(count, rng)
         return list(zip(labelled, unlabelled, strict=True))
 
     def loss(self, batch: tuple[list[Example], list[str]]) -> Tensor:
@@ -139,7 +116,8 @@ class Joint(Stage):
 class Final(Stage):
     """
     Grows the parser's language to the held-out labels, and learns from all the labels. No clean
-    dev set is left to judge an objective by, so it learns from nothing else.
+    dev set is left to judge an objective by, so it runs none. It only goes on with the guesses of
+    a `joint` stage that dev has accepted, which it would otherwise forget.
     """
 
     name = "final"
@@ -147,8 +125,10 @@ class Final(Stage):
     keeps_start_unless_beaten = True
     can_be_taken_over = False
 
-    def __init__(self, model: SemiSupervisedParser, data: SemiSupervisedLoader) -> None:
-        self._model, self._data = model, data
+    def __init__(
+        self, model: SemiSupervisedParser, data: SemiSupervisedLoader, joint: Joint | None
+    ) -> None:
+        self._model, self._data, self._joint = model, data, joint
 
     def enter(self) -> None:
         model, examples = self._model, [*self._data.labelled, *self._data.learnt_last]
@@ -156,7 +136,9 @@ class Final(Stage):
         torch.manual_seed(self._data.seed)  # for the new symbols
         model.grow(earlier.fit(model.vocab, earlier.language, pairs, earlier.manifest))
         self.judged, self.trained = model.parser, nn.ModuleDict({"parser": model.parser})
-        self._pairs = LabelledBatches(model.parser, examples, self._data)
+        joint = self._joint
+        distillation = joint.distillation if joint and not joint.was_rejected else None
+        self._pairs = LabelledBatches(model.parser, examples, self._data, distillation)
 
     def begin(self, rng: random.Random) -> None:
         """It goes on from the stage before."""
@@ -237,12 +219,15 @@ def plan_stages(
     yield Pretraining("supervised", model.parser, pairs)
     if "reconstructor" in needed:
         yield Pretraining("reconstructor", model.reconstructor, pairs)
-    if objective.trains:
-        yield Joint(model, objective, data, pairs)
+    distillation = next((x for x in objective.modules() if isinstance(x, Distillation)), None)
+    if distillation:
+        yield Teaching(model, distillation, data, pairs)
+    if joint := Joint(model, objective, data, distillation) if objective.trains else None:
+        yield joint
     if model.reranker:
         yield Reranking(model, dev)
     if data.learnt_last:
-        yield Final(model, data)
+        yield Final(model, data, joint)
 
 
 def _one_epoch(items: Sequence[Any], rng: random.Random) -> list[Any]:

@@ -18,8 +18,9 @@ from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Schedule
+from semisup_parsing.training.stage import Stage
 from semisup_parsing.training.stage_loop import StageLoop
-from semisup_parsing.training.stages import STAGE_NAMES, Stage, plan_stages
+from semisup_parsing.training.stages import STAGE_NAMES, plan_stages
 
 logger = logging.getLogger(__name__)
 
@@ -94,6 +95,8 @@ class SemiSupervisedTrainer(Trainer):
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
+                if stage.name == "joint":
+                    metrics["joint_rejected"] = stage.was_rejected
                 if stage.name == "final":
                     # It has learnt the dev set, so its own figures on that estimate nothing.
                     metrics["labels_learnt_after_validation"] = len(self._data.learnt_last)
@@ -118,14 +121,14 @@ class SemiSupervisedTrainer(Trainer):
         result = self._folder.finished_stage(stage.file)
         if not result and self._pretrained and stage.can_be_taken_over:
             result = self._take_over(stage, self._pretrained)
-        if result:
-            stage.trained.load_state_dict(result["weights"])
-        else:
+        if not result:
             schedule = self._schedules.get(stage.name, Schedule())
             self._loop = StageLoop(stage, schedule, self._dev, self._folder, self._data.seed)
             progress = asdict(self._loop.run())
             self._loop = None
-            result = {"weights": stage.trained.state_dict(), "progress": progress}
+            result = {"weights": stage.outcome(), "progress": progress}
+        stage.resume(result["weights"])
+        stage.was_rejected = result["progress"].get("kept_start", False)
         self._folder.save_finished_stage(stage.file, result)
         self._folder.record_history(stage.name, result["progress"]["history"])
         self._has_parser |= stage.judged is self.model.parser

@@ -26,8 +26,8 @@ def validate(
     shares = [share for share in processes.gathered(own) if share["examples"]]
     total = sum(share["examples"] for share in shares)
     # Rounded, so that equal accuracies compare as equal however the examples were shared out.
-    return {
+    means = {
         name: round(sum(share[name] * share["examples"] for share in shares) / total, 10)
         for name in shares[0]
-        if name != "examples"
     }
+    return {**means, "examples": total}

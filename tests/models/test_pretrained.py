@@ -1,33 +1,26 @@
 import shutil
+from collections import Counter
 
 import pytest
 import torch
-from tokenizers import BertWordPieceTokenizer
-from transformers import AutoModel, AutoTokenizer, BertConfig, BertModel, PreTrainedTokenizerFast
+from hypothesis import given
+from hypothesis.strategies import integers, lists
+from transformers import AutoModel, AutoTokenizer
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
+from semisup_parsing.models.packing import best_fit
 from semisup_parsing.models.pretrained import PretrainedEncoder, description_of
 from semisup_parsing.nn.source import Source, SourceBatch, SourceToken
-from tests.helpers import PAIRS, TINY, read_jsonl, train, weights_of
+from tests.helpers import TINY, train, weights_of
+from tests.models.encoders import tiny_encoder
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning")
 
 
 @pytest.fixture
 def folder(tmp_path):
-    """A tiny BERT with random weights, saved as the hub's are."""
-    tokenizer = BertWordPieceTokenizer()
-    tokenizer.train_from_iterator([row["utterance"] for row in read_jsonl(PAIRS)], vocab_size=90)
-    tokenizer = BertWordPieceTokenizer(tokenizer.get_vocab())
-    wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer._tokenizer)
-    wrapped.save_pretrained(tmp_path / "bert")
-    sizes = {"hidden_size": 12, "intermediate_size": 16, "num_attention_heads": 2}
-    torch.manual_seed(0)
-    BertModel(
-        BertConfig(vocab_size=200, max_position_embeddings=128, num_hidden_layers=1, **sizes)
-    ).save_pretrained(tmp_path / "bert")
-    return tmp_path / "bert"
+    return tiny_encoder(tmp_path / "bert")
 
 
 def encoded(encoder, sentences):
@@ -35,10 +28,14 @@ def encoded(encoder, sentences):
     return encoder(SourceBatch.of(sources, torch.device("cpu")), torch.float32, torch.Tensor.to)
 
 
-def test_a_word_is_the_mean_of_its_pieces_whatever_is_beside_it_and_however_long(folder):
+@pytest.mark.parametrize(
+    "kind", ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet", "electra"]
+)
+def test_a_word_is_the_mean_of_its_pieces_whatever_is_beside_it_and_however_long(tmp_path, kind):
+    folder = tiny_encoder(tmp_path, kind)
     words = ["append", "my_item", "to", "basket"]
     encoder = PretrainedEncoder(str(folder), description_of(str(folder)), is_new=True).eval()
-    ours = encoded(encoder, [["word"] * 900, words, ["\ud800", "\u200b"]])
+    ours = encoded(encoder, [["word"] * 900, words, ["\ud800", "\u200b"], words + ["x"]])
     pieces = AutoTokenizer.from_pretrained(folder)(words, is_split_into_words=True)
     theirs = AutoModel.from_pretrained(folder)(torch.tensor([pieces.input_ids]))[0][0]
     for place in range(len(words)):
@@ -62,7 +59,17 @@ def test_it_starts_pretrained_learns_slowly_and_is_in_the_archive(folder, tmp_pa
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):
-    with pytest.raises(
-        InputError, match="the encoder .* cannot be loaded.* a folder .* --encoder none"
-    ):
+    with pytest.raises(InputError, match="the encoder .* cannot be loaded.* a folder .* with none"):
         description_of(str(tmp_path))
+
+
+@given(lists(integers(1, 16), min_size=1))
+def test_packed_texts_never_overlap_and_all_rows_but_one_are_over_half_full(lengths):
+    places = best_fit(lengths, 16)
+    cells = [
+        (row, start + n)
+        for (row, start), size in zip(places, lengths, strict=True)
+        for n in range(size)
+    ]
+    assert len(set(cells)) == sum(lengths) and max(column for _, column in cells) < 16
+    assert sum(count <= 8 for count in Counter(row for row, _ in cells).values()) <= 1

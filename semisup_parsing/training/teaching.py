@@ -1,0 +1,69 @@
+import random
+from typing import Any
+
+import torch
+from more_itertools import chunked, unique_everseen
+from torch import Tensor, nn
+
+from semisup_parsing.data.batching import draw, wording
+from semisup_parsing.data.examples import Example
+from semisup_parsing.data.loader import SemiSupervisedLoader, wording_of
+from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
+from semisup_parsing.objectives.distillation import Distillation
+from semisup_parsing.training import processes
+from semisup_parsing.training.labelled_batches import LabelledBatches
+from semisup_parsing.training.stage import Stage
+
+_UTTERANCES_AT_ONCE = 1_024
+
+
+class Teaching(Stage):
+    """Trains the teacher, if there is one. Only the votes on the unlabelled utterances are kept."""
+
+    name = "teacher"
+    can_be_taken_over = False
+
+    def __init__(
+        self,
+        model: SemiSupervisedParser,
+        objective: Distillation,
+        data: SemiSupervisedLoader,
+        pairs: LabelledBatches,
+    ) -> None:
+        self._model, self._objective, self._data, self._pairs = model, objective, data, pairs
+        self.judged, self.trained = model.parser, nn.ModuleDict()
+
+    def begin(self, rng: random.Random) -> None:
+        if self._objective.teacher:
+            self.judged = self.trained["teacher"] = self._model.sibling(self._objective.teacher)
+
+    def batches(self, rng: random.Random, recombine: float = 0.0) -> list[list[Example]]:
+        return self._pairs(rng, recombine)
+
+    def loss(self, batch: list[Example]) -> Tensor:
+        return self.judged(batch)["loss"]
+
+    @torch.no_grad()
+    def outcome(self) -> dict[str, Any]:
+        parser, votes = self._model.parser, list[Any]()
+        for texts in chunked(processes.own_part(self._texts()), _UTTERANCES_AT_ONCE):
+            utterances = list(map(parser.language.utterance, texts))
+            voters = [parser, *self.trained.eval().values()]
+            opinions = zip(*(self._objective.opinions(x, utterances) for x in voters), strict=True)
+            votes += zip(texts, opinions, strict=True)
+        self.trained.clear()
+        self.judged = None
+        return {"votes": [vote for share in processes.gathered(votes) for vote in share]}
+
+    def resume(self, outcome: dict[str, Any]) -> None:
+        self.judged = None  # its figures are not the parser's
+        self._objective.choose(self._model.parser, outcome["votes"])
+
+    def _texts(self) -> list[str]:
+        """Each wording once, and none that has a label."""
+        data = self._data
+        labelled = set(map(wording_of, [*data.labelled, *data.held_out]))
+        distinct = unique_everseen(data.unlabelled, wording)
+        texts = [text for text in distinct if wording(text) not in labelled]
+        count = min(len(texts), self._objective.most_utterances)
+        return draw(texts, count, random.Random(f"{data.seed} {self.name}"))
