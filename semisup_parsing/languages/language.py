@@ -174,8 +174,8 @@ class Language(Registrable):
         """
         counts = Counter(each for pair in pairs for each in self.observations(*pair))
         observations = {**(earlier.observations if earlier else {}), **dict(counts.most_common())}
-        labels = (Label(x.text, frozenset(program.tree.leaves())) for x, program in pairs)
-        labels, linkers = (list(labels), self._all_linkers()) if link else ([], {})
+        labels = [Label(x.text, frozenset(program.tree.leaves())) for x, program in pairs if link]
+        linkers = self._all_linkers() if link else {}
         return self.fitted(Facts(observations, {k: v.observe(labels) for k, v in linkers.items()}))
 
     def fitted(self, facts: Facts) -> Self:

@@ -28,7 +28,8 @@ class Fitting:
     def __init__(
         self, language: Language, pairs: Sequence[Pair], spans: bool, earlier: Manifest | None
     ) -> None:
-        self._language = language = language.fit(pairs, earlier and earlier.facts, link=spans)
+        facts = earlier.facts if earlier else None
+        self._language = language = language.fit(pairs, facts, link=spans)
         self._routes, self._earlier = Routes.fit(language, pairs) if spans else None, earlier
         self._grammar = self._routes.grammar(language.grammar) if self._routes else language.grammar
         self._labels = [

@@ -40,7 +40,7 @@ class SequenceParser(NeuralParser):
         pairs: Sequence[Pair],
         earlier: Manifest | None = None,
     ) -> Manifest:
-        facts = language.fit(pairs, earlier and earlier.facts, link=False).facts
+        facts = language.fit(pairs, earlier.facts if earlier else None, link=False).facts
         assert facts
         tokens = lexicon.tokens_in(vocab, lexicon.PROGRAM_TOKENS)
         keywords = {

@@ -48,7 +48,7 @@ class Teaching(Stage):
         parser, votes = self._model.parser, list[Any]()
         for texts in chunked(processes.own_part(self._texts()), _UTTERANCES_AT_ONCE):
             utterances = list(map(parser.language.utterance, texts))
-            voters = [parser, *self.trained.eval().values()]
+            voters: list[Any] = [parser, *self.trained.eval().values()]
             opinions = zip(*(self._objective.opinions(x, utterances) for x in voters), strict=True)
             votes += zip(texts, opinions, strict=True)
         self.trained.clear()

@@ -152,7 +152,7 @@ def _key(phrase: _Phrase) -> tuple[str, str]:
 
 
 def _replaced(tree: Tree, old: Child, new: Child) -> Tree:
-    done = []  # `new` may hold `old`
+    done: list[Child] = []  # `new` may hold `old`
 
     def change(child: Child) -> Child:
         if child is old and not done:

@@ -41,7 +41,7 @@ def train_briefly(config, epochs, passes=1):
 def test_without_flags_it_is_for_the_sample():
     config = init()
     assert config["train_data_path"]["labelled"] == "sample:train"
-    assert config["trainer"]["objective"]["type"] == "sure_labels"
+    assert config["trainer"]["objective"]["type"] == "distillation"
 
 
 def test_aligned_sexpressions_train_supervised_and_copy_values_that_were_never_seen():
@@ -79,7 +79,7 @@ def test_a_database_is_linked_and_its_unlabelled_questions_are_learnt():
     pairs = shutil.copy(FIXTURES / "sql" / "restaurants.tsv", "pairs.tsv")
     flags = ["--labelled", pairs, "--unlabelled", pairs, "--database", "my 'data'.db"]
     config = init("--language", "sql", *flags)
-    assert config["trainer"]["objective"]["type"] == "sure_labels"
+    assert config["trainer"]["objective"]["type"] == "distillation"
     metrics = train_briefly(config, epochs=1)
     assert metrics["joint_validation_accuracy"] >= metrics["supervised_validation_accuracy"]
 

@@ -107,7 +107,8 @@ def test_optional_clauses_are_chosen_one_by_one_and_shared():
 def test_a_value_or_an_empty_list_takes_one_action():
     language = LarkLanguage('start: INT | ESCAPED_STRING | CNAME | "(" CNAME start* ")"' + COMMON)
     assert len(tree_to_actions(language.grammar, language.parse("(f 1 a (g))"))) == 1 + 5 + 3
-    tree = adapted(language, ["(f 2)"]).specialised(language.parse("(f 1 a (g))"))
+    language = adapted(language, ["(f 2)"])
+    tree = language.specialised(language.parse("(f 1 a (g))"))
     assert len(tree_to_actions(language.grammar, tree)) == 1 + 4 + 3  # f is now a keyword
     assert language.parse(language.unparse(tree)) == language.parse("(f 1 a (g))")
 

@@ -24,17 +24,19 @@ expressions = st.recursive(atoms, lambda each: st.lists(each).map(lambda x: f"({
 
 
 @given(expressions)
-def test_any_expression_comes_back_from_its_actions(text):
-    language = adapted(InducedSExpressions(), LABELLED)
+def test_any_labelled_expression_comes_back_from_its_actions(text):
+    language = adapted(InducedSExpressions(), [*LABELLED, text])
     assert language.unparse(actions_to_tree(language.grammar, actions_of(language, text))) == text
 
 
-def test_the_forms_combine_in_ways_that_were_not_seen():
+def test_the_forms_combine_in_new_ways_but_only_where_the_labels_put_them():
     language = adapted(InducedSExpressions(), LABELLED)
-    actions = actions_of(language, "(red (and (near (big q) 1) a b c d))")
+    actions = actions_of(language, "(and (big q) (near a b) (near b q) (red a))")
     names = [action.constructor for action in actions if isinstance(action, ApplyConstr)]
-    assert len(names) == 4 and all(name.startswith("Form") for name in names)
-    assert len(actions_of(language, "(near a b)")) == 3  # its number of arguments is known
+    assert sum(name.startswith("Form") for name in names) == 5
+    for unseen in ("(red x)", "(and (red (big x)) (big x))"):  # as a root, and as a child
+        with pytest.raises(ProgramError):
+            actions_of(language, unseen)
 
 
 def test_whatever_the_grammar_allows_reads_back():

@@ -142,7 +142,7 @@ def test_errors_name_their_cause(tmp_path):
         with pytest.raises(ProgramError, match=message):
             Sql().program(text)
     with pytest.raises(InputError, match="set `model.language.database`"):
-        induced([], tmp_path / "missing.sqlite")
+        induced(["SELECT a FROM t"], tmp_path / "missing.sqlite")
 
 
 def test_random_queries_give_the_same_rows_as_written_and_as_printed(tmp_path):

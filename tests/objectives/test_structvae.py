@@ -30,7 +30,7 @@ def test_the_gradient_matches_a_plain_computation(temperature, ceiling, least):
     expected, signals, left_out = 0, [], 0
     for utterance in utterances:
         language_model, terms, weights = model.utterance_model.score([utterance]).item(), [], []
-        for program, _, derivation in model.parser.parse([utterance], beam_size=3)[0]:
+        for program, _, derivation, *_ in model.parser.parse([utterance], beam_size=3)[0]:
             log_q = model.parser.score([utterance], [[derivation]])[0]
             log_p_x = model.reconstructor.score([(utterance, program)])[0]
             log_p_z = model.prior.score([program]).item()

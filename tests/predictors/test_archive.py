@@ -162,7 +162,8 @@ def test_overrides_are_an_object_or_its_text():
 
 def test_names_database_and_day_reach_the_language_wherever_it_keeps_them():
     overrides = all_overrides(None, Path("names.csv"), "new.db", date(2030, 1, 2))
-    expected = {"type": "sql", "names": "names.csv", "database": "new.db", "today": "2030-01-02"}
+    expected = {"type": "sql", "database": "new.db", "today": "2030-01-02"}
+    expected["current_names"] = "names.csv"
     assert overridden({"model": {"language": "sql"}}, overrides)["model"]["language"] == expected
     language = {"type": "sql", "executor": {"type": "sqlite", "database": "old.db"}}
     changed = overridden({"model": {"language": language}}, overrides)["model"]["language"]
