@@ -22,6 +22,7 @@ import semisup_parsing.plugin  # noqa: F401
 from semisup_parsing.commands.command_line import run
 from semisup_parsing.data.built_in import BuiltInSet
 from semisup_parsing.data.records import Record
+from semisup_parsing.hardware import working_device
 from semisup_parsing.languages.sexpressions import read_expression
 
 POOL_SIZE = 8_000
@@ -135,7 +136,7 @@ def command(*words: object) -> None:
 def judged(name: str, model: Path, pairs: str, folder: Path) -> dict[str, Any]:
     metrics_file, rows_file = folder / "judged.json", folder / "rows.jsonl"
     outputs = "--output-file", metrics_file, "--predictions-output-file", rows_file
-    command("evaluate", model, pairs, *outputs)
+    command("evaluate", model, pairs, *outputs, "--cuda-device", working_device(None))
     metrics = json.loads(metrics_file.read_text("utf-8"))
     rows = list(map(json.loads, rows_file.read_text("utf-8").splitlines()))
     if name in ("weather", "reminder"):
@@ -162,6 +163,8 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
     task = task_of(arguments.set, folder, arguments.seed)
+    notes = {"set": arguments.set, "judged_on": task.judged_on}
+    (folder / "task.json").write_text(json.dumps(notes), encoding="utf-8")
     flags = [*task.flags, *more_flags, *(["--unlabelled", task.pool] if arguments.pool else [])]
     if arguments.no_dev:
         del flags[flags.index("--dev") : flags.index("--dev") + 2]

@@ -18,16 +18,24 @@ def add_archive_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cuda-device", type=int, default=-1, help="a GPU; -1 is the CPU")
 
 
-def add_input_flags(parser: argparse.ArgumentParser, *roles: str) -> None:
+def add_input_flags(parser: argparse.ArgumentParser, *roles: str, in_batches: bool = True) -> None:
     parser.add_argument("file", help="text, JSON or a table; - for standard input; a built-in set")
     for role in roles:
         parser.add_argument(f"--{role}-column", metavar="NAME", help="if not as in training")
+    if not in_batches:
+        return
     parser.add_argument(
-        "--batch-size", type=_positive, default=BATCH_SIZE, help="utterances parsed at once"
+        "--batch-size", type=positive, default=BATCH_SIZE, help="utterances parsed at once"
     )
     # AllenNLP's commands need these, and a command line that is written for them works here too.
     for flag in ("--silent", "--use-dataset-reader", "--file-friendly-logging"):
         parser.add_argument(flag, action="store_true", help=argparse.SUPPRESS)
+
+
+def add_confidence_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--min-confidence", metavar="P", type=float, default=0.0, help="below it, give no program"
+    )
 
 
 def archive_of(arguments: argparse.Namespace) -> Archive:
@@ -46,7 +54,7 @@ def inputs_of(arguments: argparse.Namespace, archive: Archive) -> list[Path]:
     return [*data, *files_of_run(arguments.archive), *named_files(archive.config)]
 
 
-def _positive(text: str) -> int:
+def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1")
     return int(text)

@@ -37,7 +37,7 @@ class Check(Command):
 def _run_error(program: Program) -> str | None:
     try:
         if program.language.executor:
-            program.language.executor.run(program)
+            program.language.executor.result(program)
     except Exception as error:
         return f"the program does not run: {error}"
     return None

@@ -1,7 +1,8 @@
 """The flags by which `check` and `init` are told of a language and of columns."""
 
 import argparse
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -32,17 +33,22 @@ def add_data_flags(parser: argparse.ArgumentParser, required: bool) -> None:
         parser.add_argument(f"--{role}-column", metavar="NAME", help=f"if it is not '{role}'")
 
 
-def language_settings(arguments: argparse.Namespace) -> dict[str, Any]:
-    name, names = arguments.language, Language.list_available()
+def language_settings(
+    arguments: argparse.Namespace, earlier: Mapping[str, Any] = {}
+) -> dict[str, Any]:
+    """The flags change the settings of an `earlier` language."""
+    name, names = arguments.language or earlier["type"], Language.list_available()
     if name not in names:
         raise InputError(f"there is no language {name!r}, only {', '.join(sorted(names))}")
-    if (name == "lark") != bool(arguments.grammar):
+    if name != earlier.get("type", name):
+        raise InputError(f"--language is {name}, but that of --from is {earlier['type']}")
+    if (name == "lark") != bool(arguments.grammar or earlier.get("grammar")):
         raise InputError("--language lark needs --grammar, and no other language takes it")
     if arguments.database and name != "sql":
         raise InputError("--database is for sql")
     if arguments.unordered is not None and name != "sexpression":
         raise InputError("--unordered is for sexpression")
-    settings = {"type": name}
+    settings = {**earlier, "type": name}
     if arguments.unordered is not None:
         settings["unordered"] = arguments.unordered or True
     if arguments.names:
@@ -54,13 +60,15 @@ def language_settings(arguments: argparse.Namespace) -> dict[str, Any]:
     return settings
 
 
-def reader_of(arguments: argparse.Namespace) -> PairReader:
+def reader_of(
+    arguments: argparse.Namespace, earlier: Mapping[str, Any] = {}, columns: Mapping[str, str] = {}
+) -> PairReader:
     try:
-        language = Language.from_params(Params(language_settings(arguments)))
+        language = Language.from_params(Params(deepcopy(language_settings(arguments, earlier))))
     except GrammarError as error:
         raise GrammarError(f"{arguments.grammar or arguments.language}: {error}") from None
     names = {"utterance": arguments.utterance_column, "program": arguments.program_column}
-    return PairReader(language, {role: name for role, name in names.items() if name})
+    return PairReader(language, {**columns, **{role: name for role, name in names.items() if name}})
 
 
 def fitted(language: Language, examples: Iterable[Example]) -> Language:

@@ -6,6 +6,7 @@ from more_itertools import chunked
 
 from semisup_parsing.commands.archive_flags import (
     add_archive_flags,
+    add_confidence_flag,
     add_input_flags,
     archive_of,
     inputs_of,
@@ -25,11 +26,14 @@ class Predict(Command):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add_archive_flags(parser)
         add_input_flags(parser, "utterance")
+        add_confidence_flag(parser)
         parser.add_argument("--output-file", help="in place of standard output")
 
     def run(self, arguments: argparse.Namespace) -> None:
         archive = archive_of(arguments)
-        predictor = ParserPredictor(archive.model, archive.reader)
+        predictor = ParserPredictor(
+            archive.model, archive.reader, min_confidence=arguments.min_confidence
+        )
         total = unread = unparsed = 0
         with (
             writing(arguments.output_file, inputs_of(arguments, archive)) as output,

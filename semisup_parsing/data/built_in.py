@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from allennlp.common import Registrable
 
@@ -16,7 +17,10 @@ from semisup_parsing.errors import InputError
 PAIR_COLUMNS = {"utterance": "utterance", "program": "program"}
 
 
-def for_domain(data_path: str, domain: str | None) -> str:
+def for_domain(data_path: Any, domain: str | None) -> Any:
+    """Of one path, or of a list of them."""
+    if isinstance(data_path, list):
+        return [for_domain(each, domain) for each in data_path]
     return data_path.replace("{domain}", domain) if domain else data_path
 
 

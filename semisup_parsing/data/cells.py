@@ -8,6 +8,15 @@ from typing import NamedTuple
 from semisup_parsing.data.records import Line, TextFile
 from semisup_parsing.errors import InputError
 
+TEXT_MARK = "\u200b"
+"""A space of no width. A spreadsheet takes a cell that starts with it for text."""
+
+
+def as_text(cell: str) -> str:
+    """Marked if a spreadsheet would take it for a formula, a number or a date."""
+    is_safe = any(map(str.isalpha, cell)) and not cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return cell if is_safe or not cell else TEXT_MARK + cell
+
 
 class Row(NamedTuple):
     line: int

@@ -11,7 +11,7 @@ import torch
 from allennlp.common import Params
 from allennlp.common.util import is_distributed
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
-from more_itertools import chunked
+from more_itertools import chunked, partition
 from torch.distributed import get_rank, get_world_size
 
 from semisup_parsing.data import lexicon, provenance
@@ -28,6 +28,7 @@ from semisup_parsing.data.provenance import ChangedDataError, Provenance
 from semisup_parsing.data.readers import ExampleReader, ProgramReader, UtteranceReader
 from semisup_parsing.data.records import Record
 from semisup_parsing.data.sources import Config, digest, sources_of, training_paths
+from semisup_parsing.data.start import Start, fingerprint
 from semisup_parsing.errors import InputError
 
 _REMEDY = "set `data_loader.skip_bad_lines` to true"
@@ -44,7 +45,8 @@ class SemiSupervisedLoader(DataLoader):
     of `unlabelled` and `programs`. `labelled` and `unlabelled` are how many records of each to
     draw, by `seed`. The programs of the records that are not drawn are never read.
     `held_out` is a share of the labelled ones to set aside as the dev set. With `learn_held_out`, a
-    final stage learns from those too. `domain` takes the place of `{domain}` in the paths.
+    final stage learns from those too. The labels that the parser of `start` has learnt are not
+    counted or held out. `domain` takes the place of `{domain}` in the paths.
 
     AllenNLP supplies `serialization_dir`. It builds the loader before it replaces that folder's
     vocabulary, so this is where a recovery on other data is refused.
@@ -65,6 +67,7 @@ class SemiSupervisedLoader(DataLoader):
         held_out: float = 0.0,
         domain: Optional[str] = None,
         learn_held_out: bool = False,
+        start: Optional[str] = None,
         serialization_dir: Optional[str] = None,
     ) -> None:
         paths = training_paths(data_path, domain)
@@ -85,9 +88,12 @@ class SemiSupervisedLoader(DataLoader):
         records = subset(list(reader.records(paths["labelled"])), labelled, seed, "labelled")
         self.labelled = list(usable(reader.examples(records), skip_bad_lines, _REMEDY))
         self.held_out: list[Example] = []
+        self._learnt_before = set(Start.load(start).learnt if start else ())
         if held_out:
+            new, old = partition(self._was_learnt, self.labelled)
             key = wording_of if together else id
-            self.labelled, self.held_out = split_off(self.labelled, held_out, seed, key)
+            rest, self.held_out = split_off(list(new), held_out, seed, key)
+            self.labelled = [*old, *rest]
         self.learnt_last = self.held_out if learn_held_out else []
         if not self.labelled:
             raise InputError(f"{paths['labelled']} has no usable record")
@@ -111,6 +117,14 @@ class SemiSupervisedLoader(DataLoader):
             self.require_data_of(run)
             if not Provenance.of_run(run):
                 self._require_words_of(run, config)
+
+    def _was_learnt(self, example: Example) -> bool:
+        return fingerprint(example.record.utterance or "") in self._learnt_before
+
+    def fingerprints(self) -> list[str]:
+        """Of every label that the run, or the parser that it starts from, learns."""
+        texts = (each.record.utterance or "" for each in (*self.labelled, *self.learnt_last))
+        return sorted(self._learnt_before.union(map(fingerprint, texts)))
 
     def require_data_of(self, run: Path) -> None:
         """Refuses a run whose stages were trained or judged on other data."""
@@ -141,7 +155,7 @@ class SemiSupervisedLoader(DataLoader):
     def count_copies(self, examples: Iterable[Example]) -> int:
         """How many of `examples` repeat the utterance of a pair that is trained on."""
         trained_on = set(map(wording_of, self.labelled))
-        return sum(wording_of(example) in trained_on for example in examples)
+        return sum(wording_of(x) in trained_on or self._was_learnt(x) for x in examples)
 
     def example_of(self, utterance: str) -> Example:
         return Example.of(Record("unlabelled", utterance), self._language)

@@ -7,19 +7,23 @@ from pathlib import Path
 from typing import Any, Optional
 
 from allennlp.data import DatasetReader, Instance
+from more_itertools import peekable
 
 from semisup_parsing.data.aligned import aligned_files, read_aligned
 from semisup_parsing.data.built_in import BuiltInSet
 from semisup_parsing.data.corpus import ARCHIVE_SUFFIXES, SourceFile, source_files
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.formats import read_records
-from semisup_parsing.data.records import Record
+from semisup_parsing.data.records import Record, is_draft
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Language
 
 logger = logging.getLogger(__name__)
 
 type DataPath = str | PathLike[str]
+
+_reported_drafts = set[tuple[str, int]]()
+"""A run reads its files several times."""
 
 
 class ExampleReader(DatasetReader):
@@ -44,14 +48,28 @@ class ExampleReader(DatasetReader):
         if unknown := self.columns.keys() - {"utterance", "program"}:
             raise InputError(f"`columns` renames 'utterance' and 'program', not {min(unknown)!r}")
 
-    def records(self, data_path: DataPath) -> Iterator[Record]:
-        """All of them, whichever process asks."""
-        empty = True
-        for record in self._records(str(data_path)):
-            empty = False
-            yield record
-        if empty:
-            raise InputError(f"{data_path} has no records")
+    def records(self, data_path: DataPath | list[str]) -> Iterator[Record]:
+        """All of them, whichever process asks. Those of several files are joined."""
+        paths = data_path if isinstance(data_path, list) else [str(data_path)]
+        if not (records := peekable(self.labels(paths))):
+            raise InputError(f"{' and '.join(paths)}: every row is a draft with no program")
+        yield from records
+
+    def labels(self, paths: Iterable[str]) -> Iterator[Record]:
+        """The records of these files, if any. A reader of programs leaves out the drafts."""
+        for path in paths:
+            total = drafts = 0
+            for record in self._records(path):
+                total += 1
+                if "program" in self.roles and is_draft(record):
+                    drafts += 1
+                else:
+                    yield record
+            if not total:
+                raise InputError(f"{path} has no records")
+            if drafts and (path, drafts) not in _reported_drafts:
+                _reported_drafts.add((path, drafts))
+                logger.warning("%s: %d drafts have no program yet, and are left out", path, drafts)
 
     def _records(self, data_path: str) -> Iterator[Record]:
         if built_in := BuiltInSet.find(data_path):

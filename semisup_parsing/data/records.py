@@ -19,6 +19,9 @@ type Line = tuple[int, str]
 """Its number, from 1, and its text."""
 
 STANDARD_INPUT = Path("-")
+BOM = "\ufeff"
+DRAFT = "draft"
+"""The column of a parser's own guess, which is never taken for a label."""
 _HEAD_LINES = 100
 
 
@@ -37,6 +40,13 @@ class Record:
     def line(self) -> int | None:
         number = self.location.rpartition(":")[2]
         return int(number) if number.isdecimal() else None
+
+
+def is_draft(record: Record) -> bool:
+    """Whether it is a row of `suggest` that nobody has given a program yet."""
+    has_draft = any(column_key(name) == DRAFT for name in record.others)
+    is_unread = record.error and record.program is not None
+    return has_draft and not is_unread and not (record.program or "").strip()
 
 
 class TextFile:
@@ -79,7 +89,7 @@ def numbered_lines(path: Path) -> Iterator[Line]:
                         f"{path}:{number}: not UTF-8 text{null}; save it as UTF-8, "
                         "or from a spreadsheet as CSV UTF-8"
                     )
-                yield number, line.removeprefix("\ufeff")  # files that are joined have several
+                yield number, line.removeprefix(BOM)  # files that are joined have several
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
 

@@ -17,7 +17,7 @@ from semisup_parsing.errors import InputError
 type Config = dict[str, Any]
 
 _TRAINING_ROLES = ("labelled", "unlabelled", "programs")
-_FILES_OF_A_LANGUAGE = ("names", "database")
+_FILES_OF_A_MODEL = ("names", "database", "start")
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ type Sources = dict[str, Source]
 """By role, such as `labelled` or `dev`."""
 
 
-def training_paths(data_path: Any, domain: str | None) -> dict[str, str]:
-    """`train_data_path`, by role."""
+def training_paths(data_path: Any, domain: str | None) -> dict[str, Any]:
+    """`train_data_path`, by role: each a path or a list of them."""
     paths = dict(data_path) if hasattr(data_path, "keys") else {"labelled": data_path}
     if not paths.get("labelled") or paths.keys() - set(_TRAINING_ROLES):
         raise InputError(
@@ -58,11 +58,14 @@ def sources_of(config: Config) -> Sources:
         "test": config.get("test_data_path"),
     }
     sources = {
-        role: Source(path, digest((r.utterance, r.program) for r in readers[role].records(path)))
+        role: Source(
+            " or ".join(path) if isinstance(path, list) else path,
+            digest((each.utterance, each.program) for each in readers[role].records(path)),
+        )
         for role, path in paths.items()
         if path
     }
-    return sources | dict(_files_of_language(config))
+    return sources | dict(_files_of_model(config))
 
 
 def changed_path(before: Sources, now: Sources) -> str | None:
@@ -89,11 +92,11 @@ def _reader(settings: Config) -> ExampleReader:
     return DatasetReader.from_params(Params(settings).duplicate())
 
 
-def _files_of_language(config: Config) -> Iterator[tuple[str, Source]]:
+def _files_of_model(config: Config) -> Iterator[tuple[str, Source]]:
     parts = Params({part: config[part] for part in ("dataset_reader", "model")})
     for key, value in parts.as_flat_dict().items():
         role = key.rpartition(".")[2]
-        if role in _FILES_OF_A_LANGUAGE and isinstance(value, str) and Path(value).is_file():
+        if role in _FILES_OF_A_MODEL and isinstance(value, str) and Path(value).is_file():
             # SQLite may keep the latest rows in a log beside the database.
             files = [Path(value), Path(f"{value}-wal")]
             filled = (file for file in files if file.is_file() and file.stat().st_size)

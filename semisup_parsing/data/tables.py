@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from semisup_parsing.data.cells import Row, cells_of, rows_of
+from semisup_parsing.data.cells import TEXT_MARK, Row, cells_of, rows_of
 from semisup_parsing.data.headers import TABLE_SUFFIXES, Header, find_header, is_most, names_all
 from semisup_parsing.data.json_files import record_from_line
 from semisup_parsing.data.records import Columns, Record, TextFile, column_key
@@ -168,7 +168,8 @@ def _width_error(cells: list[str], width: int, wanted_places: Iterable[int]) -> 
 
 
 def _record(path: Path, row: _NamedRow) -> Record:
-    utterance, program = (row.wanted.get(role) for role in _ROLES)
+    cells = {role: cell.removeprefix(TEXT_MARK) for role, cell in row.wanted.items()}
+    utterance, program = map(cells.get, _ROLES)
     return Record(
         f"{path}:{row.line}",
         utterance and utterance.strip(),

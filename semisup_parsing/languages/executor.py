@@ -49,6 +49,11 @@ class Executor(Registrable):
         """The result, as JSON values. Any exception but `ExecutorError` is the program's fault."""
         raise NotImplementedError
 
+    def result(self, program: Program) -> Any:
+        """As `run`, for any thread."""
+        with self._lock:
+            return self.run(program)
+
     def outcome(self, program: Program) -> Outcome:
         with self._lock:
             if (known := self._cache.get(program.text)) is not None:

@@ -1,27 +1,35 @@
 """A parser on the grammar-constrained decoder: appendix B.3 of the StructVAE paper."""
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Sequence
+import random
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from typing import Any, Optional
 
+import numpy
+import torch
 from allennlp.data import Vocabulary
+from more_itertools import chunked
+from numpy.typing import NDArray
 from torch import Tensor
 
 from semisup_parsing.data import lexicon
+from semisup_parsing.data.batching import draw
 from semisup_parsing.data.examples import Example, labels_in
+from semisup_parsing.data.start import Start
 from semisup_parsing.errors import InputError, ProgramError
 from semisup_parsing.grammar import Grammar, GrammarTables, Tree, actions_to_tree, tree_to_actions
 from semisup_parsing.languages.language import Language, Pair, Program, Utterance
 from semisup_parsing.languages.tokens import join_value
 from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.base import without_dropout
+from semisup_parsing.models.confidence.experience import MOST_LABELS, Experience
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.models.parser import Parser
-from semisup_parsing.models.prediction import Candidate, Value, shared_out
+from semisup_parsing.models.prediction import Candidate, shared_out
 from semisup_parsing.models.pretrained import PretrainedEncoder, description_of
 from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.encoder import Encoder
@@ -31,9 +39,12 @@ from semisup_parsing.nn.scorer import score_derivations
 from semisup_parsing.nn.search import BeamSearch
 from semisup_parsing.nn.source import Source, SourceBatch
 from semisup_parsing.nn.trail import Found
+from semisup_parsing.values.alignment import aligned
+from semisup_parsing.values.grounding import Grounding
 from semisup_parsing.values.offer import Offer
 
 MAX_BEAM_SIZE = 1_000
+_ENCODED_AT_ONCE = 64
 _PRESENCE_WEIGHT = 0.5
 """A step cannot see what a program will leave out, so a beam is reordered by its symbols."""
 
@@ -78,6 +89,7 @@ class NeuralParser(Parser):
         self._value_dropout, self._label_smoothing = value_dropout, label_smoothing
 
         self._tables = GrammarTables(self._grammar())
+        self._keywords = set(manifest.keywords if manifest.routes else ())
         self._words = lexicon.ids_in(vocab, lexicon.WORDS)
         self._tokens = CopyVocabulary(manifest.tokens, self._tables, manifest.keywords)
         pretrained = None
@@ -139,9 +151,28 @@ class NeuralParser(Parser):
         actions = tree_to_actions(self._tables.grammar, tree, offer.split)
         return self._tokens.numbers(actions, offer.literals)
 
-    def _values(self, offer: Offer, tree: Tree) -> list[Value]:
-        """Those that `tree` takes from the utterance."""
-        return []
+    def _grounding(self, offer: Offer, tree: Tree) -> Grounding:
+        tree = aligned(self._tables.grammar, tree, offer, self._keywords)
+        return Grounding.of(offer, tree, self.language.symbol_types)
+
+    def grounding(self, utterance: Utterance, program: Program) -> Grounding:
+        """Of a pair that is `derivable`."""
+        return self._grounding(self._offer(utterance), self._tree_of(program))
+
+    @torch.no_grad()
+    def gists(self, utterances: Sequence[Utterance]) -> NDArray[numpy.float32]:
+        """Unit vectors, which are alike for like meanings. Shape: (utterances, size)."""
+        decoder, gists = self.search.decoder, []
+        with without_dropout(self.search):
+            for part in chunked(utterances, _ENCODED_AT_ONCE):
+                sources = [self._source(self._offer(each)) for each in part]
+                gists.append(decoder.encode(SourceBatch.of(sources, decoder.device)).gist.cpu())
+        return torch.cat(gists).numpy()
+
+    def experience_of(self, labels: Sequence[Example]) -> Experience:
+        labels = self.derivable(draw(labels, min(len(labels), MOST_LABELS), random.Random(0)))
+        grounded = [(each.required_utterance, self.grounding(*each.pair)) for each in labels]
+        return Experience.of(grounded, self.gists([utterance for utterance, _ in grounded]))
 
     def _names(self) -> list[str]:
         """Of each action but the unknown token."""
@@ -149,19 +180,24 @@ class NeuralParser(Parser):
         unnamed = self._tables.first_token - len(self._tables.constructor_ids)
         return [*[""] * unnamed, *constructors, *self.manifest.tokens]
 
-    def symbols(self) -> dict[str, list[Hashable]]:
+    def symbols(self) -> dict[str, list[str]]:
         """For each weight that has a row for each symbol, their names."""
         own = self.search.decoder.symbols(self.manifest.tokens, self.manifest.roles)
-        return {f"search.decoder.{weight}": names for weight, names in own.items()}
+        own["encoder.words.weight"] = [None, *self._words]
+        return {f"search.decoder.{weight}": list(map(repr, names)) for weight, names in own.items()}
 
-    def take_over(self, earlier: NeuralParser) -> None:
-        """Takes the weights of a parser of fewer symbols. Those of the new ones stay."""
-        weights, old_names, new_names = earlier.state_dict(), earlier.symbols(), self.symbols()
+    def as_start(self) -> Start:
+        learnt = " ".join(lexicon.tokens_in(self.vocab, lexicon.LEARNT)).split()
+        return Start(self.manifest.to_json(), dict(self.state_dict()), self.symbols(), learnt)
+
+    def take_over(self, earlier: Start) -> None:
+        """Takes the weights of a parser of other symbols. Those of the new ones stay."""
+        weights, names = dict(earlier.weights), self.symbols()
         for weight, own in self.state_dict().items():
-            if weight in new_names:
-                rows = {name: row for row, name in enumerate(old_names[weight])}
-                kept = [row for row, name in enumerate(new_names[weight]) if name in rows]
-                own[kept] = weights[weight][[rows[new_names[weight][row]] for row in kept]]
+            if weight in names:
+                rows = {name: row for row, name in enumerate(earlier.symbols[weight])}
+                kept = [row for row, name in enumerate(names[weight]) if name in rows]
+                own[kept] = weights[weight][[rows[names[weight][row]] for row in kept]].to(own)
                 weights[weight] = own
         self.load_state_dict(weights)
 
@@ -215,7 +251,7 @@ class NeuralParser(Parser):
         grammar, join = self._tables.grammar, partial(join_value, utterance=offer.utterance.text)
         by_text: dict[str, Candidate] = {}
         evidence = []
-        for score, derivation, presence in found:
+        for score, derivation, reading in found:
             try:
                 tree = actions_to_tree(
                     grammar, self._tokens.actions(derivation, offer.literals), join
@@ -224,9 +260,12 @@ class NeuralParser(Parser):
             except ProgramError, RecursionError:
                 continue
             if text not in by_text:
-                values = partial(self._values, offer, tree)
-                by_text[text] = Candidate(Program(text, self.language), score, derivation, values)
-                evidence.append(score + _PRESENCE_WEIGHT * presence)
+                program, ground = (
+                    Program(text, self.language),
+                    partial(self._grounding, offer, tree),
+                )
+                by_text[text] = Candidate(program, score, derivation, reading, ground)
+                evidence.append(score - _PRESENCE_WEIGHT * reading.regret(derivation))
                 if len(by_text) == count:
                     break
         beam = list(by_text.values())

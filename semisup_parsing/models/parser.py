@@ -6,11 +6,13 @@ from typing import Any
 from allennlp.data import Vocabulary
 from torch import Tensor
 
+from semisup_parsing.data import lexicon
 from semisup_parsing.data.examples import Example
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.models.base import LikelihoodModel
+from semisup_parsing.models.confidence.calibration import Calibration
 from semisup_parsing.models.metrics import ParsingMetrics
-from semisup_parsing.models.prediction import Candidate, Prediction
+from semisup_parsing.models.prediction import Answer, Candidate, Prediction, answer_of
 from semisup_parsing.nn.forest import Derivation
 
 
@@ -23,6 +25,19 @@ class Parser(LikelihoodModel):
         super().__init__(vocab, **kwargs)
         self.language = language
         self._metrics = ParsingMetrics(language)
+        self._calibration = Calibration.stored_in(vocab)
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """Without it, predictions have no confidence. It is kept in the vocabulary."""
+        return self._calibration
+
+    @calibration.setter
+    def calibration(self, calibration: Calibration | None) -> None:
+        self._calibration = calibration
+        lexicon.remove(self.vocab, lexicon.CALIBRATION)
+        if calibration:
+            lexicon.add(self.vocab, lexicon.CALIBRATION, [calibration.to_json()])
 
     def derive(self, utterance: Utterance, program: Program) -> Derivation:
         """The actions of `program`. Raises `ProgramError` if the grammar lacks a rule of it."""
@@ -51,10 +66,20 @@ class Parser(LikelihoodModel):
         output = super().forward(examples if self.training else self.derivable(examples))
         if not self.training:
             beams = (parse or self.parse)([example.utterance for example in examples])
-            for example, beam in zip(examples, beams, strict=True):
-                self._metrics(example, [candidate.program for candidate in beam])
-            output["predictions"] = list(map(Prediction.of, examples, beams, strict=True))
+            output["predictions"] = predictions = self.predictions(examples, beams)
+            for example, beam, prediction in zip(examples, beams, predictions, strict=True):
+                self._metrics(example, [each.program for each in beam], prediction.confidence)
         return output
+
+    def predictions(
+        self, examples: Sequence[Example], beams: Sequence[Sequence[Candidate]]
+    ) -> list[Prediction]:
+        answers = list(map(answer_of, examples, beams, strict=True))
+        confidences: list[float | None] = [None] * len(answers)
+        if self.calibration:
+            found = iter(self.calibration([x for x in answers if isinstance(x, Answer)]).tolist())
+            confidences = [next(found) if isinstance(x, Answer) else 0.0 for x in answers]
+        return list(map(Prediction.of, examples, answers, confidences, strict=True))
 
     def get_metrics(self, reset: bool = False) -> dict[str, float]:
         return self._metrics.get(reset)

@@ -13,7 +13,8 @@ from more_itertools import constrained_batches
 from torch import Tensor
 
 from semisup_parsing.data import lexicon
-from semisup_parsing.data.examples import Example
+from semisup_parsing.data.examples import Example, labels_in
+from semisup_parsing.data.start import Start
 from semisup_parsing.errors import InputError
 from semisup_parsing.hardware import fitting_threads
 from semisup_parsing.languages.language import Language, Utterance
@@ -31,7 +32,8 @@ _TOKENS_AT_ONCE = 16_000
 class SemiSupervisedParser(Model):
     """
     A parser, with the models that an objective needs beside it. Without a `reranker`, it predicts
-    as its parser alone. `language` and `precision` are handed to each part.
+    as its parser alone. `language` and `precision` are handed to each part. `start` is a file of
+    `init --from`, whose parser this one goes on from.
     """
 
     default_predictor = NeuralParser.default_predictor
@@ -46,14 +48,22 @@ class SemiSupervisedParser(Model):
         utterance_model: Optional[Lazy[Model]] = None,
         reranker: Optional[Reranker] = None,
         precision: str = "auto",
+        start: Optional[str] = None,
         **kwargs: Any,
     ) -> None:
         super().__init__(vocab, **kwargs)
-        if self.serialization_dir and lexicon.tokens_in(vocab, lexicon.LABELS):
+        self.start: Start | None = None
+        new_labels = []
+        if lexicon.tokens_in(vocab, lexicon.LABELS):  # so it is about to be trained
+            self.start = Start.load(start) if start else None
             # A run that is recovered goes on with the language that it has fitted.
-            manifest = Manifest.first_of(Path(self.serialization_dir))
-            if manifest:
-                manifest.store_in(vocab)
+            if self.serialization_dir and (
+                first := Manifest.first_of(Path(self.serialization_dir))
+            ):
+                first.store_in(vocab)
+            elif self.start:
+                Manifest.from_json(self.start.manifest).store_in(vocab)
+                new_labels = labels_in(vocab, language)
 
         def build(part: Optional[Lazy[Model]]) -> Any:
             return part and part.construct(vocab=vocab, language=language, precision=precision)
@@ -61,6 +71,8 @@ class SemiSupervisedParser(Model):
         self._handed = {"language": language, "precision": precision}
         self._new_parser = partial(parser.construct, **self._handed)
         self.parser: NeuralParser = self._new_parser(vocab=vocab)
+        if new_labels:
+            self.grow(self.parser.fit(vocab, language, new_labels, self.parser.manifest))
         self.reconstructor = build(reconstructor)
         self.prior = build(prior)
         self.utterance_model = build(utterance_model)
@@ -73,7 +85,7 @@ class SemiSupervisedParser(Model):
         if manifest != (earlier := self.parser).manifest:
             manifest.store_in(self.vocab)
             self.parser = self._new_parser(vocab=self.vocab).to(earlier.search.decoder.device)
-            self.parser.train(earlier.training).take_over(earlier)
+            self.parser.train(earlier.training).take_over(earlier.as_start())
 
     def sibling(self, parser: Lazy[Model]) -> NeuralParser:
         """A new parser of the same symbols, with an encoder of its own. It is no part of this."""

@@ -17,12 +17,11 @@ from semisup_parsing.languages.language import Language, Pair, Program, Utteranc
 from semisup_parsing.models.fitting import Fitting, offer_of
 from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.models.neural_parser import MAX_BEAM_SIZE, NeuralParser
-from semisup_parsing.models.prediction import Candidate, Value
+from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.span_sources import SpanSources
 from semisup_parsing.nn.forest import Derivation
 from semisup_parsing.nn.source import Source
 from semisup_parsing.values.alignment import aligned, in_spoken_order
-from semisup_parsing.values.leaves import leaves_of
 from semisup_parsing.values.offer import Offer
 from semisup_parsing.values.recombination import Label, Recombiner
 
@@ -47,7 +46,6 @@ class TransitionParser(NeuralParser):
     ) -> None:
         self._fits_spans, self._mention_dropout = spans, mention_dropout
         super().__init__(vocab, language, **kwargs)
-        self._keywords = set(self.manifest.keywords if self.manifest.routes else ())
 
     def fit(
         self,
@@ -140,11 +138,3 @@ class TransitionParser(NeuralParser):
     def _label(self, offer: Offer, program: Program) -> Label:
         tree = aligned(self._tables.grammar, self._tree_of(program), offer, self._keywords)
         return Label(offer, in_spoken_order(tree, self.language.unordered))
-
-    def _values(self, offer: Offer, tree: Tree) -> list[Value]:
-        values = set()
-        for leaf in leaves_of(aligned(self._tables.grammar, tree, offer, self._keywords)):
-            ranges = [offer.characters(each) for each in leaf.stretches if not each.is_hint]
-            if ranges and leaf.type not in self.language.symbol_types:
-                values.add(Value(str(leaf), min(ranges)[0], max(ranges)[1]))
-        return sorted(values, key=lambda each: (each.start, each.value))

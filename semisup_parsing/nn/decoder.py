@@ -116,14 +116,14 @@ class Decoder(nn.Module):
 
         if self.spans:
             table = self.spans.table(batch)
-            encoded, summary, inputs = self.encoder(
+            encoded, summary, inputs, gist = self.encoder(
                 batch, dtype, cast, self.spans.marks(table, length)
             )
             tag_scores, encoded = self.spans.tagged(inputs, encoded)
             projected = projection(encoded)
             spans = self.spans(table, encoded, projected.chunk(3, dim=2)[2], tag_scores, past_end)
         else:
-            encoded, summary, inputs = self.encoder(batch, dtype, cast)
+            encoded, summary, inputs, gist = self.encoder(batch, dtype, cast)
             projected = projection(encoded)
 
         tokens, types = batch.copies.unbind(2)
@@ -143,6 +143,7 @@ class Decoder(nn.Module):
             self.presence(batch, inputs, self.action_vectors())
             if self.presence
             else summary[:, :0],
+            gist,
             spans,
         )
 

@@ -35,6 +35,8 @@ class Encoded(NamedTuple):
     """Shape: (sources, hidden_size). The last states of both directions."""
     inputs: Tensor
     """Shape: (sources, length, input_size). What the LSTMs read."""
+    gist: Tensor
+    """Shape: (sources, size). The direction of the mean of the pretrained or own embeddings."""
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Tensor.to) -> Tensor:
@@ -112,9 +114,11 @@ class Encoder(nn.Module):
         embedded = self.words(words) + self.shapes(shapes)
         if marks is not None:
             embedded = embedded + marks.transpose(0, 1)
+        read = embedded
         if self.pretrained:
             read = self.pretrained(batch, dtype, cast).transpose(0, 1)
             embedded = torch.cat([embedded, read], dim=2)
+        gist = nn.functional.normalize((read.detach() * (position <= last)[..., None]).sum(0))
         embedded = dropout(embedded, self.dropout, self.training).to(dtype)
         # shape of each: (length, sources, hidden_size / 2)
         rightward = run_lstm(self.rightward, embedded, dtype, cast)
@@ -122,4 +126,5 @@ class Encoder(nn.Module):
 
         encoded = torch.cat([rightward.transpose(0, 1), leftward.transpose(0, 1)], dim=2)
         final = rightward.flatten(0, 1).index_select(0, last * count + source)
-        return Encoded(encoded, torch.cat([final, leftward[0]], dim=1), embedded.transpose(0, 1))
+        summary = torch.cat([final, leftward[0]], dim=1)
+        return Encoded(encoded, summary, embedded.transpose(0, 1), gist)

@@ -25,6 +25,8 @@ class Memory(NamedTuple):
     """Shape: (sources, copies). The action that makes each copy, or -1."""
     presence: Tensor
     """Shape: (sources, actions). The logits of `Presence`, or empty."""
+    gist: Tensor
+    """Shape: (sources, size). See `Encoded`."""
     spans: Spans | None
 
     def attended(self) -> Attended:

@@ -12,6 +12,7 @@ from semisup_parsing.nn.arrays import Arrays, HostArrays
 from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.grouping import length_groups
 from semisup_parsing.nn.hypotheses import Hypotheses
+from semisup_parsing.nn.reading import readings_of
 from semisup_parsing.nn.search_weights import SearchWeights
 from semisup_parsing.nn.selection import Selection
 from semisup_parsing.nn.source import Source, SourceBatch
@@ -109,7 +110,7 @@ class BeamSearch(nn.Module):
                 if len(unfinished) <= 0.75 * len(is_open):
                     selection.keep_sources(hypotheses, unfinished)
                     transition.keep_sources(unfinished)
-        return selection.trail.finished(memory.presence)
+        return selection.trail.finished(readings_of(memory))
 
     def _weights(self) -> SearchWeights:
         """Prepared once, and again whenever a parameter has changed or moved."""

@@ -1,22 +1,19 @@
 """The back-pointers of a beam search, and the derivations that they spell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy
-from torch import Tensor
 
 from semisup_parsing.nn.arrays import Array, Arrays
-
-_SUREST = 3.0
-"""A logit of `Presence` counts up to this, since it is too sure of words that it has not met."""
+from semisup_parsing.nn.reading import Reading
 
 
 class Found(NamedTuple):
     score: float
     derivation: list[int]
-    presence: float = 0.0
-    """The log-odds that `Presence` gives its set of actions, against the empty one."""
+    reading: Reading
+    """Of its source."""
 
 
 class Trail:
@@ -32,10 +29,9 @@ class Trail:
         self._steps.append((sources, previous, actions, scores))
         self.size += scores.shape[0]
 
-    def finished(self, presence: Tensor) -> list[Iterator[Found]]:
+    def finished(self, readings: Sequence[Reading]) -> list[Iterator[Found]]:
         """Each source's finished derivations, best first. Each is spelled when it is asked for."""
-        logits = presence.float().clamp(-_SUREST, _SUREST).cpu().numpy()
-        source_count, last = len(logits), logits.shape[1] - 1
+        source_count = len(readings)
         # Row i of these is node i + 1.
         sources, previous, actions, scores = (
             self._arrays.tensor(self._arrays.library.hstack(column)).cpu().numpy()
@@ -53,9 +49,6 @@ class Trail:
             while row >= 0:
                 derivation.append(action_ids[row])
                 row = previous_rows[row]
-            odds = (
-                logits[source, list({min(a, last) for a in derivation})].sum() if last >= 0 else 0
-            )
-            return Found(score, derivation[::-1], float(odds))
+            return Found(score, derivation[::-1], readings[source])
 
         return [map(spell, results[bounds[i] : bounds[i + 1]]) for i in range(source_count)]

@@ -26,7 +26,7 @@ from semisup_parsing.predictors.overrides import overridden
 from semisup_parsing.predictors.parts import build, check_parts, with_type
 from semisup_parsing.predictors.unpacking import unpacked
 
-_FOR_TRAINING_ONLY = ("initializer", "regularizer", "ddp_accelerator")
+_FOR_TRAINING_ONLY = ("initializer", "regularizer", "ddp_accelerator", "start")
 
 
 @dataclass

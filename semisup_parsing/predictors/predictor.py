@@ -13,6 +13,7 @@ from semisup_parsing.data.examples import Example
 from semisup_parsing.data.json_files import record_from_json, record_from_line
 from semisup_parsing.data.readers import UtteranceReader
 from semisup_parsing.data.records import Record
+from semisup_parsing.errors import InputError
 from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.prediction import Prediction
 from semisup_parsing.models.transition_parser import TransitionParser
@@ -64,17 +65,24 @@ class ParserPredictor(Predictor):
         dataset_reader: DatasetReader,
         frozen: bool = True,
         beam_size: int | None = None,
+        min_confidence: float = 0.0,
     ) -> None:
         self._parser: TransitionParser = getattr(model, "parser", model)
         # A file to parse needs no programs.
         self.reader = UtteranceReader(self._parser.language, getattr(dataset_reader, "columns", {}))
         super().__init__(model, self.reader, frozen)
-        self._beam_size = beam_size
+        self._beam_size, self._min_confidence = beam_size, self._checked(min_confidence)
         self._columns = {"utterance": self.reader.columns.get("utterance", "utterance")}
         self._turn = threading.Lock()
 
-    def parse(self, utterances: Iterable[str], beam_size: int | None = None) -> list[Prediction]:
-        """One prediction for each utterance, in order. `beam_size` defaults to the model's."""
+    def parse(
+        self, utterances: Iterable[str], beam_size: int | None = None, min_confidence: float = 0.0
+    ) -> list[Prediction]:
+        """
+        One prediction for each utterance, in order. `beam_size` defaults to the model's. One with
+        less than `min_confidence` has no program.
+        """
+        self._checked(min_confidence)
         if isinstance(utterances, str):
             raise TypeError("`parse` takes a list of utterances: write parse([text])")
         records = (
@@ -83,7 +91,14 @@ class ParserPredictor(Predictor):
             else Record("input", error="not a string")
             for text in utterances
         )
-        return self._predict(records, beam_size)
+        return [each.held_to(min_confidence) for each in self._predict(records, beam_size)]
+
+    def _checked(self, min_confidence: float) -> float:
+        if not 0 <= min_confidence <= 1:
+            raise InputError(f"the least confidence is {min_confidence}; it must be from 0 to 1")
+        if min_confidence and not self._parser.calibration:
+            raise InputError("this model has no confidence; train it again with this release")
+        return min_confidence
 
     def rows(self, records: Sequence[Record]) -> list[JsonDict]:
         return list(map(row_of, records, self._predict(records), strict=True))
@@ -94,12 +109,12 @@ class ParserPredictor(Predictor):
         for chunk in chunked(records, BATCH_SIZE):
             with self._turn, collector_paused():
                 predictions += self._predict_chunk(chunk, beam_size)
-        return predictions
+        return [each.held_to(self._min_confidence) for each in predictions]
 
     def _predict_chunk(self, records: list[Record], beam_size: int | None) -> list[Prediction]:
         examples = [Example.of(record, self._parser.language) for record in records]
         beams = self._model.parse([example.utterance for example in examples], beam_size)
-        return list(map(Prediction.of, examples, beams, strict=False))
+        return self._parser.predictions(examples, beams)
 
     def load_line(self, line: str) -> JsonDict:
         """For `allennlp predict`, which shows one line at a time, and so never a file's format."""

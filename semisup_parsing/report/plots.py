@@ -58,6 +58,16 @@ def across_stages(stages: Mapping[str, Sequence[float]], y_label: str) -> str:
     return _embedded(axes)
 
 
+def by_coverage(accuracies: Sequence[float], confidences: Sequence[float]) -> str:
+    """Both are of the surest prediction, of the two surest, and so on."""
+    axes = _axes("share of the utterances that is answered (%)", "%", width=6.5)
+    shares = numpy.linspace(0, 100, len(accuracies) + 1)[1:]
+    axes.plot(shares, numpy.multiply(accuracies, 100), color=OTHER, label="accuracy of the answers")
+    axes.plot(shares, numpy.multiply(confidences, 100), color=GOLD, label="their least confidence")
+    axes.set_ylim(0, 102)
+    return _embedded(axes)
+
+
 def signal_histograms(gold: Sequence[float], others: Sequence[float]) -> str:
     axes = _axes("learning signal", "share of samples")
     low, high = numpy.percentile([*gold, *others], [1, 99.5])

@@ -9,16 +9,17 @@ from allennlp.models import Model
 from torch import nn
 
 from semisup_parsing.errors import InputError
+from semisup_parsing.models.confidence.calibration import Calibration
 from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.objectives.structvae import StructVae
 from semisup_parsing.predictors.archive import open_archive
 from semisup_parsing.predictors.parts import build
 from semisup_parsing.report import plots
+from semisup_parsing.report.errors import error_section
 from semisup_parsing.report.signals import signal_section
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.stages import Final
 
-_ERRORS_SHOWN = 200
 _CURVES = {
     "validation_accuracy": "dev accuracy",
     "validation_oracle_accuracy": "gold in the beam",
@@ -33,7 +34,7 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         raise InputError(f"{folder} is the folder of neither a run nor a sweep")
     archive = open_archive(folder)
     model, reader = archive.model, archive.reader
-    config, language = archive.config, model.parser.language
+    config = archive.config
     if data_path := data_path or config.get("validation_data_path"):
         examples = list(reader.examples(reader.records(data_path)))
     else:
@@ -41,19 +42,6 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         given = {"reader": reader, "data_path": paths, "serialization_dir": str(folder)}
         examples = build(DataLoader, config, "data_loader", **given).held_out
         _undo_final_stage(model, RunFolder(folder))
-
-    errors = []
-    beams = model.parse([example.utterance for example in examples])
-    for example, beam in zip(examples, beams, strict=True):
-        gold, beam = example.program, [each for each in beam if language.runs(each.program)]
-        if not (gold and beam and language.is_correct(beam[0].program, gold)):
-            errors.append(
-                {
-                    "utterance": example.record.utterance,
-                    "predicted": beam[0].program.text if beam else "",
-                    "gold": gold.text if gold else example.problem,
-                }
-            )
 
     objective, signals = archive.objective(), None
     vae = next((part for part in objective.modules() if isinstance(part, StructVae)), None)
@@ -68,8 +56,7 @@ def run_page(folder: Path, data_path: str | None) -> dict[str, Any]:
         "data": data_path,
         "metrics": json.loads(metrics.read_text("utf-8")) if metrics.exists() else {},
         "examples": len(examples),
-        "error_count": len(errors),
-        "errors": errors[:_ERRORS_SHOWN],
+        **error_section(model, examples),
         "signals": signals,
         **_curves(json.loads((folder / "history.json").read_text("utf-8"))),
     }
@@ -84,6 +71,8 @@ def _undo_final_stage(model: Model, run: RunFolder) -> None:
         model.load_state_dict(joint["weights"], strict=False)
     elif supervised := run.finished_stage("supervised"):
         nn.ModuleDict({"part": model.parser}).load_state_dict(supervised["weights"])
+    if confidence := run.finished_stage("confidence"):
+        model.parser.calibration = Calibration.from_json(confidence["weights"]["calibration"])
 
 
 def _curves(history: dict[str, list[dict[str, float]]]) -> dict[str, Any]:

@@ -6,20 +6,36 @@ from typing import Any
 from semisup_parsing.starter.sizing import Sizing
 
 
+def usual_parser(encoder: str | None) -> dict[str, Any]:
+    return {
+        "type": "transition_parser",
+        "beam_size": 10,
+        "pretrained_encoder": encoder,
+        "frozen_share": 0.34,
+        "spans": True,
+        "coverage": True,
+        "embedding_dropout": 0.2,
+        "word_dropout": 0.2,
+        "mention_dropout": 0.3,
+    }
+
+
 def config_text(
     language: Mapping[str, Any],
     columns: Mapping[str, str],
-    paths: Mapping[str, str | None],
+    paths: Mapping[str, Any],
     size: Sizing,
-    encoder: str | None,
+    parser: Mapping[str, Any],
     teacher: str | None,
     skip_bad_lines: bool,
+    start: str | None,
 ) -> str:
     """Jsonnet that imports nothing, except a Lark grammar from `grammar.lark` beside it."""
     import jinja2  # here, since loading the plugin must be quick
 
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
     environment.filters["json"] = lambda value: json.dumps(value, ensure_ascii=False)
+    environment.filters["name"] = lambda key: key if key.isidentifier() else json.dumps(key)
     template = (resources.files(__package__) / "config.jsonnet.jinja").read_text("utf-8")
     return environment.from_string(template).render(
         language=language,
@@ -27,6 +43,7 @@ def config_text(
         paths=paths,
         size=size,
         skip_bad_lines=skip_bad_lines,
-        encoder=encoder,
+        parser=parser,
+        start=start,
         teacher=teacher,
     )

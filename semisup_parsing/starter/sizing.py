@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass
 
 _MOST_HELD_OUT = 1_000
+_MOST_OF_THE_NEW = 0.3
+_FEWEST_STEPS = 0.15
+"""Of a run that goes on from a parser, as a share of a fresh one's."""
 _STEPS_PER_EPOCH = 400
 """An epoch ends with a checkpoint."""
 
@@ -14,12 +17,20 @@ class Sizing:
     unlabelled: int
     has_dev: bool
     has_encoder: bool = True
+    new_labels: int | None = None
+    """For a run that goes on from a parser, how many of the labels it has not learnt."""
 
     @property
     def held_out(self) -> float:
+        """The share of the new labels."""
         if self.has_dev:
             return 0.0
-        return 0.15 if self.labelled < 200 else min(0.1, round(_MOST_HELD_OUT / self.labelled, 6))
+        usual = 0.15 if self.labelled < 200 else min(0.1, _MOST_HELD_OUT / self.labelled)
+        return round(min(usual / self._new_share, _MOST_OF_THE_NEW), 6)
+
+    @property
+    def _new_share(self) -> float:
+        return 1.0 if self.new_labels is None else self.new_labels / self.labelled
 
     @property
     def batch_size(self) -> int:
@@ -41,7 +52,7 @@ class Sizing:
         pretrained encoder needs fewer, and forgets what it knew over more.
         """
         steps = max(400 * math.sqrt(self.labelled / 250), 300) * (1 if self.has_encoder else 3)
-        steps *= share
+        steps *= share * min(_FEWEST_STEPS + self._new_share**2, 1)
         epochs = min(math.ceil(steps / _STEPS_PER_EPOCH), self.epochs(steps / steps_per_pass, 1))
         return f"max_epochs: {epochs}, passes: {self.epochs(steps / steps_per_pass / epochs, 1)}"
 
@@ -53,5 +64,7 @@ class Sizing:
 
     def epochs(self, steps: float, at_least: int) -> int:
         """Enough for so many steps."""
-        per_epoch = math.ceil(self.labelled * (1 - self.held_out) / self.batch_size)
+        per_epoch = math.ceil(
+            self.labelled * (1 - self.held_out * self._new_share) / self.batch_size
+        )
         return max(math.ceil(steps / per_epoch), at_least)

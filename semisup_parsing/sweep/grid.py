@@ -67,7 +67,7 @@ def _test_path(config: Config) -> str:
     domain, paths = config["data_loader"].get("domain"), config["train_data_path"]
     if path := config.get("test_data_path"):
         return for_domain(path, domain)
-    labelled = for_domain(paths["labelled"] if isinstance(paths, dict) else paths, domain)
+    labelled = str(for_domain(paths["labelled"] if isinstance(paths, dict) else paths, domain))
     if not BuiltInSet.find(labelled):
         raise InputError("a sweep needs the config's `test_data_path`, or --test")
     return f"{labelled.partition(':')[0]}:test"

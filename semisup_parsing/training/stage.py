@@ -1,5 +1,5 @@
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from allennlp.models import Model
@@ -12,8 +12,10 @@ class Stage:
     name: str
     trained: nn.ModuleDict
     """Each one's gradient is clipped on its own."""
-    judged: Model
+    judged: Model | None
     """The model whose result on dev decides which epoch is best."""
+    metrics: Mapping[str, Any] = {}
+    """For `metrics.json`, beside those on dev."""
     keeps_start_unless_beaten = False
     was_rejected = False
     """Whether it has kept its start."""

@@ -5,19 +5,20 @@ import math
 import random
 import time
 from collections.abc import Iterable
+from contextlib import closing
 from copy import deepcopy
 from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
 import torch
-from allennlp.common import Tqdm
 from torch import nn
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.models.pretrained import PretrainedEncoder
 from semisup_parsing.training import processes
 from semisup_parsing.training.averaging import WeightAverage
+from semisup_parsing.training.progress_bar import StageBar
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Progress, Schedule, Verdict
 from semisup_parsing.training.stage import Stage
@@ -47,7 +48,7 @@ class StageLoop:
     def run(self) -> Progress:
         """Leaves the stage's parts with their best weights."""
         if not self.begin():
-            self.progress.best_metrics = self._validate()
+            self.progress.best_metrics = self._validate() if self.stage.judged else {}
             return self.progress
 
         if self.stage.keeps_start_unless_beaten:
@@ -57,11 +58,15 @@ class StageLoop:
             self._restore(checkpoint["current"])
             logger.info("%s: going on after epoch %d", self.stage.name, self.progress.epoch)
 
-        while not self.schedule.is_over(self.progress):
-            self._epoch()
-            if not self.schedule.is_over(self.progress):
-                state = {"progress": asdict(self.progress), "best": self.best}
-                self.folder.save_checkpoint(self.stage.file, {**state, "current": self._state()})
+        schedule, progress = self.schedule, self.progress
+        bar = StageBar(self.stage.name, progress.epoch, schedule.max_epochs, not schedule.anneal)
+        with closing(bar):
+            while not schedule.is_over(progress):
+                self._epoch(bar)
+                bar.show(progress.best_metrics)
+                if not schedule.is_over(progress):
+                    state = {"progress": asdict(progress), "best": self.best}
+                    self.folder.save_checkpoint(self.stage.file, state | {"current": self._state()})
         self.finish()
         return self.progress
 
@@ -94,10 +99,10 @@ class StageLoop:
         others = [each for each in self._parameters if each not in taken]
         return [{"params": group} for group in (others, slow) if group]
 
-    def _epoch(self) -> None:
+    def _epoch(self, bar: StageBar) -> None:
         started = time.perf_counter()
         rate = self.schedule.rate(self.progress, share_of_epoch=0.5)
-        trained = self._train(self._seeded(self.progress.epoch))
+        trained = self._train(self._seeded(self.progress.epoch), bar)
         with self._average.applied():
             metrics = self._validate()
             score = self.schedule.score(metrics, self.progress.epoch + 1)
@@ -122,7 +127,7 @@ class StageLoop:
     def _validate(self) -> dict[str, float]:
         return validate(self.stage.judged, self.dev, self.schedule.beam_size)
 
-    def _train(self, rng: random.Random) -> dict[str, float]:
+    def _train(self, rng: random.Random, bar: StageBar) -> dict[str, float]:
         started = time.perf_counter()
         self.stage.trained.train()
         passes = (
@@ -131,10 +136,10 @@ class StageLoop:
         batches = list(chain.from_iterable(passes))
         losses, skipped_in_a_row = [], 0
         title = f"{self.stage.name}, epoch {self.progress.epoch + 1}"
-        bar = Tqdm.tqdm(batches, desc=title, leave=False, disable=processes.rank() > 0)
-        for number, batch in enumerate(bar, start=1):
+        for number, batch in enumerate(batches, start=1):
             self._set_rate(self.schedule.rate(self.progress, (number - 0.5) / len(batches)))
             loss = self.step(batch)
+            bar.move_to(self.progress.epoch + number / len(batches))
             step = self.progress.epoch * len(batches) + number
             self._average.update(step, is_last_of_epoch=number == len(batches))
             losses += [] if loss is None else [loss]

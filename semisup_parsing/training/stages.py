@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -11,12 +12,14 @@ from torch import Tensor, nn
 from semisup_parsing.data.batching import draw
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.loader import SemiSupervisedLoader
+from semisup_parsing.data.start import Start
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.distillation import Distillation
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
+from semisup_parsing.training.calibrating import Calibrating
 from semisup_parsing.training.labelled_batches import LabelledBatches
 from semisup_parsing.training.stage import Stage
 from semisup_parsing.training.teaching import Teaching
@@ -32,6 +35,7 @@ STAGE_NAMES = (
     "final",
 )
 
+_NEW_SYMBOL_SPREAD = 0.3
 _LANGUAGE_MODEL_BATCH_SIZE = 64
 _LANGUAGE_MODEL_EPOCH_SIZE = 50_000
 """So that an epoch of a language model takes seconds, however much text there is."""
@@ -55,6 +59,20 @@ class Pretraining(Stage):
 
     def loss(self, batch: list[Example]) -> Tensor:
         return self.judged(batch)["loss"]
+
+
+class Continuing(Pretraining):
+    """Trains the parser from the weights of its `start`."""
+
+    def __init__(self, parser: Model, start: Start, batches: LabelledBatches) -> None:
+        super().__init__("supervised", parser, batches)
+        self._start = start
+
+    def begin(self, rng: random.Random) -> None:
+        for module in self.judged.modules():  # for the new symbols
+            if isinstance(module, nn.Embedding) and module.weight.requires_grad:
+                nn.init.normal_(module.weight, std=_NEW_SYMBOL_SPREAD)
+        self.judged.take_over(self._start)
 
 
 class Counting(Stage):
@@ -139,6 +157,7 @@ class Final(Stage):
         joint = self._joint
         distillation = joint.distillation if joint and not joint.was_rejected else None
         self._pairs = LabelledBatches(model.parser, examples, self._data, distillation)
+        self._labels = examples
 
     def begin(self, rng: random.Random) -> None:
         """It goes on from the stage before."""
@@ -148,6 +167,14 @@ class Final(Stage):
 
     def loss(self, batch: list[Example]) -> Tensor:
         return self.judged(batch)["loss"]
+
+    def resume(self, outcome: dict[str, Any]) -> None:
+        """The confidence keeps its weights, and compares with the labels as they are read now."""
+        super().resume(outcome)
+        parser = self._model.parser
+        if parser.calibration:
+            experience = parser.experience_of(self._labels)
+            parser.calibration = replace(parser.calibration, experience=experience)
 
 
 class Reranking(Stage):
@@ -216,7 +243,10 @@ def plan_stages(
         yield Pretraining("prior", model.prior, programs)
     if "utterance_model" in needed:
         yield Pretraining("utterance_model", model.utterance_model, utterances)
-    yield Pretraining("supervised", model.parser, pairs)
+    if model.start:
+        yield Continuing(model.parser, model.start, pairs)
+    else:
+        yield Pretraining("supervised", model.parser, pairs)
     if "reconstructor" in needed:
         yield Pretraining("reconstructor", model.reconstructor, pairs)
     distillation = next((x for x in objective.modules() if isinstance(x, Distillation)), None)
@@ -226,6 +256,7 @@ def plan_stages(
         yield joint
     if model.reranker:
         yield Reranking(model, dev)
+    yield Calibrating(model, data.labelled, dev)
     if data.learnt_last:
         yield Final(model, data, joint)
 

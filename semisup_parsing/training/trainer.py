@@ -64,6 +64,7 @@ class SemiSupervisedTrainer(Trainer):
             raise InputError(f"there is no stage {min(unknown)!r}, only {', '.join(STAGE_NAMES)}")
 
         self.model = model.to(self.cuda_device)
+        model.parser.calibration = None  # that of any earlier weights
         self._data = data_loader
         self._dev: Any = (
             data_loader.held_out_batches() if data_loader.held_out else validation_data_loader
@@ -95,6 +96,7 @@ class SemiSupervisedTrainer(Trainer):
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
+                metrics.update(stage.metrics)
                 if stage.name == "joint":
                     metrics["joint_rejected"] = stage.was_rejected
                 if stage.name == "final":
@@ -111,6 +113,8 @@ class SemiSupervisedTrainer(Trainer):
         return metrics
 
     def _save_model(self) -> None:
+        lexicon.remove(self.model.vocab, lexicon.LEARNT)
+        lexicon.add(self.model.vocab, lexicon.LEARNT, [" ".join(self._data.fingerprints())])
         self._folder.save(_WEIGHTS, self.model.state_dict())
         self._folder.save_vocabulary(self.model.vocab)
 

@@ -21,7 +21,8 @@ from semisup_parsing.grammar import actions_to_tree, tree_to_actions
 from semisup_parsing.languages.language import Program
 from semisup_parsing.languages.sql import Sql
 from semisup_parsing.languages.sql.database import LOCK_WAIT_MILLISECONDS
-from semisup_parsing.models.prediction import Candidate, Prediction
+from semisup_parsing.models.prediction import Candidate, Prediction, answer_of
+from semisup_parsing.values.grounding import Grounding
 from tests.helpers import adapted, needs_data, read_jsonl
 from tests.languages.sql_queries import SCRIPT, random_query
 
@@ -50,7 +51,9 @@ def result(language, text):
 
 def predicted(language, *beam):
     example = Example.of(Record("test", "a question", None), language)
-    return Prediction.of(example, [Candidate(Program(text, language), 0, ()) for text in beam])
+    nothing = Grounding([], [], set(), set(), 0)
+    found = [Candidate(Program(text, language), 0, (), None, lambda: nothing) for text in beam]
+    return Prediction.of(example, answer_of(example, found), None)
 
 
 def induced(texts, database=None):

@@ -44,7 +44,7 @@ def test_it_follows_the_parser_if_dev_tells_nothing_or_clearly_prefers_that(lost
 def test_a_reranked_beam_is_sorted_and_keeps_its_programs_and_its_probability(rows):
     reranker, features = Reranker(), torch.tensor(rows).view(-1, 4)
     reranker.weights.copy_(torch.tensor([0.7, 0.5, 0.2, 0.4]))
-    beam = [Candidate(index, row[0], []) for index, row in enumerate(rows)]
+    beam = [Candidate(index, row[0], [], None, None) for index, row in enumerate(rows)]
     reranked = reranker(beam, features)
     scores = [each.score for each in reranked]
     assert scores == sorted(scores, reverse=True)

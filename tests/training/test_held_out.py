@@ -101,7 +101,7 @@ def test_a_grown_parser_scores_old_programs_by_the_old_weights():
     small.fit(small.vocab, small.language, pairs, small.manifest).store_in(small.vocab)
     settings = {"coverage": True, "hidden_size": 32, "embedding_size": 16, "precision": "fp32"}
     grown = type(small)(small.vocab, small.language, spans=True, **settings).eval()
-    grown.take_over(small)
+    grown.take_over(small.as_start())
     # With the new choices ruled out, only the old weights count.
     known = small.symbols()["search.decoder.action_bias"]
     for row, name in enumerate(grown.symbols()["search.decoder.action_bias"]):

@@ -1,3 +1,4 @@
+import numpy
 import torch
 from allennlp.common import Params
 from allennlp.data import Vocabulary
@@ -6,6 +7,8 @@ from allennlp.models import Model
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record
 from semisup_parsing.languages.language import Language
+from semisup_parsing.nn.reading import Reading
+from semisup_parsing.nn.trail import Found
 
 
 def span_parser(pairs, language, **settings):
@@ -27,5 +30,6 @@ def written_for(parser, utterance, program):
     if parser._tables.first_token + parser._tokens.unknown in derivation:
         return None, []
     assert parser.score([utterance], [[derivation]]) > -80  # so no action is illegal
-    (candidate,) = parser._distinct_programs(parser._offer(utterance), [(0.0, derivation, 0.0)], 1)
-    return candidate.program.text, candidate.find_values()
+    found = Found(0.0, derivation, Reading(*numpy.zeros((3, 0))))
+    (candidate,) = parser._distinct_programs(parser._offer(utterance), [found], 1)
+    return candidate.program.text, candidate.ground().values

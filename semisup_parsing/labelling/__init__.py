@@ -1,0 +1,1 @@
+"""Choosing what to label next, and saving the answers."""
