@@ -18,7 +18,7 @@ def empty_file(path: Path, columns: Columns) -> str:
     suffix = path.suffix.lower()
     if suffix in (".jsonl", ".ndjson", ".json"):
         return "[]\n" if suffix == ".json" else ""
-    return BOM + ("\t" if suffix in (".tsv", ".tab") else ",").join(columns.values()) + "\n"
+    return BOM + ("\t" if suffix in (".tsv", ".tab", ".txt") else ",").join(columns.values()) + "\n"
 
 
 def edits(path: Path, text: str, columns: Columns, label: Record) -> Iterator[str]:

@@ -3,8 +3,10 @@
 import ipaddress
 import socket
 from collections.abc import Sequence
+from contextlib import suppress
 
 import uvicorn
+from allennlp.common.util import SigTermReceived
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -75,4 +77,5 @@ def run(app: FastAPI, listener: socket.socket, greeting: str) -> None:
     config = uvicorn.Config(
         app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
     )
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt, SigTermReceived):  # which uvicorn raises again at its end
+        uvicorn.Server(config).run([listener])
