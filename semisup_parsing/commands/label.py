@@ -12,6 +12,9 @@ from semisup_parsing.data.built_in import BuiltInSet
 from semisup_parsing.errors import InputError
 from semisup_parsing.labelling.label_file import LabelFile
 from semisup_parsing.labelling.session import Session
+from semisup_parsing.predictors.predictor import ParserPredictor
+
+_BEAM_SIZE = 10
 
 
 @Subcommand.register("label")
@@ -42,6 +45,9 @@ class Label(Command):
             drafts = chosen(arguments, archive, [*archive.reader.labels(others), *file.labels()])
             if not drafts:
                 raise InputError(f"every utterance of {arguments.file} has a label")
+            # With a whole beam, since the right program is often one that the parser rules out.
+            texts = [each.utterance or "" for each in drafts]
+            drafts = ParserPredictor(archive.model, archive.reader).parse(texts, _BEAM_SIZE)
             page = labelling_page(Session(drafts, archive.reader.language, file))
             server.run(page, listener, f"Answers are saved to {last}. Open")
 

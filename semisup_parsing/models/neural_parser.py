@@ -1,6 +1,7 @@
 """A parser on the grammar-constrained decoder: appendix B.3 of the StructVAE paper."""
 
 import dataclasses
+import math
 import random
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -52,7 +53,8 @@ _PRESENCE_WEIGHT = 0.5
 class NeuralParser(Parser):
     """
     A subclass says which trees stand for programs. `max_steps` is the most actions that a
-    predicted program may take: by default, twice the longest labelled one. In training,
+    predicted program may take: by default, twice the longest labelled one. Unless a call names a
+    beam size, a hypothesis that falls `beam_margin` behind the best is given up. In training,
     `value_dropout` of the values that could be copied are made to look unseen.
     `pretrained_encoder` is the name of a model of the Hugging Face hub, or a folder; the lowest
     `frozen_share` of its layers do not learn.
@@ -63,6 +65,7 @@ class NeuralParser(Parser):
         vocab: Vocabulary,
         language: Language,
         beam_size: int = 5,
+        beam_margin: Optional[float] = None,
         max_steps: Optional[int] = None,
         embedding_size: int = 128,
         hidden_size: int = 256,
@@ -86,6 +89,7 @@ class NeuralParser(Parser):
         manifest.store_in(vocab)
         super().__init__(vocab, language.fitted(manifest.facts), **kwargs)
         self.manifest, self.beam_size = manifest, _checked(beam_size)
+        self._margin = math.inf if beam_margin is None else max(beam_margin, 0.0)
         self._value_dropout, self._label_smoothing = value_dropout, label_smoothing
 
         self._tables = GrammarTables(self._grammar())
@@ -238,10 +242,11 @@ class NeuralParser(Parser):
     def parse(
         self, utterances: Sequence[Utterance | None], beam_size: int | None = None
     ) -> list[list[Candidate]]:
+        margin = self._margin if beam_size is None else math.inf
         beam_size = self.beam_size if beam_size is None else _checked(beam_size)
         with collector_paused(), without_dropout(self.search):
             offers = [self._offer(utterance) for utterance in utterances if utterance]
-            results = self.search(list(map(self._source, offers)), beam_size)
+            results = self.search(list(map(self._source, offers)), beam_size, margin)
             beams = iter(list(map(self._distinct_programs, offers, results, repeat(beam_size))))
         return [next(beams) if utterance else [] for utterance in utterances]
 

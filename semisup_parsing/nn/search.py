@@ -59,20 +59,23 @@ class BeamSearch(nn.Module):
     def __getstate__(self) -> dict[str, object]:
         return {**self.__dict__, "_prepared": None}  # packed weights cannot be copied
 
-    def forward(self, sources: Sequence[Source], beam_size: int) -> list[Iterator[Found]]:
+    def forward(
+        self, sources: Sequence[Source], beam_size: int, margin: float = math.inf
+    ) -> list[Iterator[Found]]:
         """
         For each source, the derivations that were finished in its beam, best first. There are at
-        least `beam_size`, if the language has as many. Call it in evaluation mode.
+        least `beam_size`, if the language has as many and no `margin` gives up those that fall
+        so far behind. Call it in evaluation mode.
         """
-        return self._in_groups(sources, beam_size, sampling=False)
+        return self._in_groups(sources, beam_size, margin, sampling=False)
 
     def sample(self, sources: Sequence[Source]) -> list[list[int]]:
         """One derivation for each source, with each action drawn by its probability."""
-        return [next(found).derivation for found in self._in_groups(sources, 1, sampling=True)]
+        return [next(found).derivation for found in self._in_groups(sources, 1, 0, sampling=True)]
 
     @torch.inference_mode()
     def _in_groups(
-        self, sources: Sequence[Source], beam_size: int, sampling: bool
+        self, sources: Sequence[Source], beam_size: int, margin: float, sampling: bool
     ) -> list[Iterator[Found]]:
         overhead, most_hypotheses = (
             _CPU_LIMITS if self.decoder.device.type == "cpu" else _GPU_LIMITS
@@ -84,12 +87,14 @@ class BeamSearch(nn.Module):
             parts = math.ceil(len(group) * beam_size * weight / most_hypotheses)
             size = math.ceil(len(group) / parts)
             for part in (group[start : start + size] for start in range(0, len(group), size)):
-                found = self._search([sources[index] for index in part], beam_size, sampling)
+                found = self._search(
+                    [sources[index] for index in part], beam_size, margin, sampling
+                )
                 results.update(zip(part, found, strict=True))
         return [results[index] for index in range(len(sources))]
 
     def _search(
-        self, sources: Sequence[Source], beam_size: int, sampling: bool
+        self, sources: Sequence[Source], beam_size: int, margin: float, sampling: bool
     ) -> list[Iterator[Found]]:
         device = self.decoder.device
         skip_idle = self.skip_idle and device.type == "cpu"
@@ -98,7 +103,7 @@ class BeamSearch(nn.Module):
         memory = self.decoder.encode(SourceBatch.of(sources, device), weights.cast)
         hypotheses = Hypotheses(self.moves, arrays, len(sources), beam_size, self.max_steps)
         transition = Transition(weights, arrays, memory, beam_size, sampling)
-        selection = Selection(arrays, arrays.of(weights.choices), len(sources), beam_size)
+        selection = Selection(arrays, arrays.of(weights.choices), len(sources), beam_size, margin)
         for step in range(1, self.max_steps + 1):
             selection(hypotheses, transition(hypotheses), steps_left=self.max_steps - step)
             if skip_idle or step % _STEPS_BETWEEN_SYNCS == 0:

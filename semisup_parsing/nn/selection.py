@@ -10,10 +10,16 @@ from semisup_parsing.nn.transition import Continuations
 
 
 class Selection:
-    """`choices`, (slots, columns), has the actions that each slot allows."""
+    """
+    `choices`, (slots, columns), has the actions that each slot allows. A hypothesis whose score is
+    over `margin` below the best is given up.
+    """
 
-    def __init__(self, arrays: Arrays, choices: Array, sources: int, beam_size: int) -> None:
-        self._arrays, self._choices, self._beam_size = arrays, choices, beam_size
+    def __init__(
+        self, arrays: Arrays, choices: Array, sources: int, beam_size: int, margin: float = math.inf
+    ) -> None:
+        self._arrays, self._choices = arrays, choices
+        self._beam_size, self._margin = beam_size, margin
         self.trail = Trail(arrays)
         # shape: (sources, beam_size). The best scores of finished derivations, in order.
         self._finished_scores = arrays.full((sources, beam_size), -math.inf)
@@ -51,7 +57,11 @@ class Selection:
             both = [self._finished_scores, final_scores.reshape(best_scores.shape)]
             self._finished_scores, _ = self._best(library.hstack(both))
         # Scores only fall, so a hypothesis below `beam_size` finished ones is of no use.
-        hypotheses.close((best_scores <= self._finished_scores[:, -1:]).reshape(-1))
+        is_useless = best_scores <= self._finished_scores[:, -1:]
+        if self._margin < math.inf:
+            leading = library.maximum(best_scores[:, :1], self._finished_scores[:, :1])
+            is_useless |= best_scores < leading - self._margin
+        hypotheses.close(is_useless.reshape(-1))
 
     def keep_sources(self, hypotheses: Hypotheses, sources: Array) -> None:
         hypotheses.keep(self._numbers.reshape(-1, self._beam_size)[sources].reshape(-1))

@@ -10,6 +10,7 @@ def usual_parser(encoder: str | None) -> dict[str, Any]:
     return {
         "type": "transition_parser",
         "beam_size": 10,
+        "beam_margin": 6,
         "pretrained_encoder": encoder,
         "frozen_share": 0.34,
         "spans": True,
