@@ -71,7 +71,9 @@ class BeamSearch(nn.Module):
 
     def sample(self, sources: Sequence[Source]) -> list[list[int]]:
         """One derivation for each source, with each action drawn by its probability."""
-        return [next(found).derivation for found in self._in_groups(sources, 1, 0, sampling=True)]
+        return [
+            next(found).derivation for found in self._in_groups(sources, 1, math.inf, sampling=True)
+        ]
 
     @torch.inference_mode()
     def _in_groups(

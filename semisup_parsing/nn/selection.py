@@ -56,12 +56,15 @@ class Selection:
         if self._arrays.may_any(ending):
             both = [self._finished_scores, final_scores.reshape(best_scores.shape)]
             self._finished_scores, _ = self._best(library.hstack(both))
-        # Scores only fall, so a hypothesis below `beam_size` finished ones is of no use.
-        is_useless = best_scores <= self._finished_scores[:, -1:]
         if self._margin < math.inf:
             leading = library.maximum(best_scores[:, :1], self._finished_scores[:, :1])
-            is_useless |= best_scores < leading - self._margin
-        hypotheses.close(is_useless.reshape(-1))
+            # For good, since the leader may fall back to them.
+            best_scores = library.where(
+                best_scores < leading - self._margin, -math.inf, best_scores
+            )
+            hypotheses.scores = best_scores.reshape(-1)
+        # Scores only fall, so a hypothesis below `beam_size` finished ones is of no use.
+        hypotheses.close((best_scores <= self._finished_scores[:, -1:]).reshape(-1))
 
     def keep_sources(self, hypotheses: Hypotheses, sources: Array) -> None:
         hypotheses.keep(self._numbers.reshape(-1, self._beam_size)[sources].reshape(-1))

@@ -56,6 +56,18 @@ def test_search_scores_equal_teacher_forced_scores(
     assert searched == pytest.approx(forced.tolist(), abs=2e-4)
 
 
+@given(seeds, st.floats(0, 3), st.booleans())
+def test_a_margin_leaves_real_programs_with_their_scores(seed, margin, skip_idle):
+    decoder, source = make_decoder(RECURSIVE, seed), make_source(seed, length=2)
+    real = all_derivations(decoder.tables, source, 4)
+    (everything,) = run(decoder, [source], len(real), 4)
+    scores = {tuple(each.derivation): each.score for each in everything}
+    beam = list(BeamSearch(decoder, 4, skip_idle)([source], len(real), margin)[0])
+    expected = [scores[tuple(each.derivation)] for each in beam]
+    assert beam and [each.score for each in beam] == pytest.approx(expected, abs=1e-4)
+    assert margin > 0.5 or len(beam) < len(real)
+
+
 @given(seeds, st.permutations(range(9)), st.booleans())
 def test_results_do_not_depend_on_the_batch(seed, order, skip_idle):
     decoder = make_decoder(RECURSIVE, seed)
