@@ -70,8 +70,9 @@ class Schedule(FromParams):
     def prefers_start(self, start: dict[str, float], progress: Progress) -> bool:
         """Whether weights with these metrics are to be kept, and not the stage's best."""
         if self.doubt and progress.best_metrics:
-            accuracy = start["accuracy"]
-            error = math.sqrt(accuracy * (1 - accuracy) / start["examples"])
+            accuracy, count = start["accuracy"], start["examples"]
+            share = (accuracy * count + 1) / (count + 2)  # or a flawless dev set has no error
+            error = math.sqrt(share * (1 - share) / count)
             return accuracy - self.doubt * error > progress.best_metrics["accuracy"]
         return self.score(start, epoch=0) > (progress.best_score or [])
 
