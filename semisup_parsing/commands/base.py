@@ -4,10 +4,11 @@ import logging
 from allennlp.commands import Subcommand
 
 from semisup_parsing.commands.errors import mistakes_explained
+from semisup_parsing.commands.overview import SUMMARIES
 
 
 class Command(Subcommand):
-    """A subcommand, described by its docstring, that ends on a user's error with one message."""
+    """A subcommand, described in `overview`, that ends on a user's error with one message."""
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         raise NotImplementedError
@@ -16,7 +17,8 @@ class Command(Subcommand):
         raise NotImplementedError
 
     def add_subparser(self, parser: argparse._SubParsersAction) -> argparse.ArgumentParser:
-        subparser = parser.add_parser(self.name, help=self.__doc__, description=self.__doc__)
+        summary = SUMMARIES[self.name]
+        subparser = parser.add_parser(self.name, help=summary, description=summary)
         self.add_arguments(subparser)
         subparser.set_defaults(func=self._run)
         return subparser

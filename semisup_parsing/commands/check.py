@@ -13,8 +13,6 @@ from semisup_parsing.languages.tokens import split_value
 
 @Subcommand.register("check")
 class Check(Command):
-    """Convert every program of a file to actions and back, run it, and list each failure."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("file", help="a file of labelled pairs, or a built-in data set")
         add_data_flags(parser, required=True)

@@ -12,15 +12,13 @@ from typing import NoReturn
 from allennlp.commands import ArgumentParserWithDefaults, Subcommand
 from allennlp.common.util import import_module_and_submodules
 
-from semisup_parsing import __version__
 from semisup_parsing.commands.base import Command
 from semisup_parsing.commands.errors import mistakes_explained
 from semisup_parsing.commands.evaluate import Evaluate
+from semisup_parsing.commands.overview import OF_ALLENNLP, PROGRAM, exit_if_asked
 from semisup_parsing.commands.predict import Predict
 from semisup_parsing.commands.train import Train
 from semisup_parsing.errors import InputError
-
-_OF_ALLENNLP = ("build-vocab", "count-instances", "find-lr", "print-results")
 
 
 class _Parser(ArgumentParserWithDefaults):
@@ -30,8 +28,8 @@ class _Parser(ArgumentParserWithDefaults):
 
 
 def run(words: Sequence[str]) -> None:
-    parser = _Parser(prog="semisup-parsing", description="Semantic parsers from few labels.")
-    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    exit_if_asked(words)
+    parser = _Parser(prog=PROGRAM)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in sorted(_commands(), key=lambda command: command.name):
         subparser = command.add_subparser(subparsers)
@@ -39,7 +37,7 @@ def run(words: Sequence[str]) -> None:
         subparser.add_argument(
             "--include-package", action="append", default=[], help="a module with your own parts"
         )
-    arguments = parser.parse_args(words or ["--help"])
+    arguments = parser.parse_args(words)
     if arguments.is_quiet and not os.environ.keys() & {"ALLENNLP_LOG_LEVEL", "ALLENNLP_DEBUG"}:
         logging.getLogger("allennlp").setLevel(logging.WARNING)
     with mistakes_explained():
@@ -53,5 +51,5 @@ def run(words: Sequence[str]) -> None:
 
 def _commands() -> list[Subcommand]:
     registered = (Subcommand.by_name(name)() for name in Subcommand.list_available())
-    kept = [each for each in registered if isinstance(each, Command) or each.name in _OF_ALLENNLP]
+    kept = [each for each in registered if isinstance(each, Command) or each.name in OF_ALLENNLP]
     return [Train(), Predict(), Evaluate(), *kept]

@@ -28,8 +28,6 @@ logger = logging.getLogger(__name__)
 
 
 class Evaluate(Command):
-    """Measure a model on labelled pairs."""
-
     name = "evaluate"  # not registered, since AllenNLP's own has the name
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:

@@ -42,8 +42,6 @@ DEFAULT_TEACHER = "FacebookAI/roberta-base"
 
 @Subcommand.register("init")
 class Init(Command):
-    """Write a config for your data, or with no data flags, for the bundled sample."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("folder", type=Path, help="where to write config.jsonnet")
         for source, description in _SOURCES.items():

@@ -19,8 +19,6 @@ _BEAM_SIZE = 10
 
 @Subcommand.register("label")
 class Label(Command):
-    """Correct the parser's drafts on a local page, which saves each answer to your table."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add_choice_flags(parser)
         parser.add_argument(

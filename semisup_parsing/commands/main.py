@@ -3,11 +3,13 @@
 import sys
 
 from semisup_parsing import require_allennlp
+from semisup_parsing.commands.overview import exit_if_asked
 
 try:
     require_allennlp()
 except ModuleNotFoundError as error:
     sys.exit(f"error: {error}")
+exit_if_asked(sys.argv[1:])
 
 # At import, because a spawned worker imports the script again but does not call `main`.
 import semisup_parsing.plugin  # noqa: E402, F401

@@ -19,8 +19,6 @@ from semisup_parsing.predictors.predictor import ParserPredictor
 
 
 class Predict(Command):
-    """Parse each utterance of a file, and write a line of JSON for it."""
-
     name = "predict"  # not registered, since AllenNLP's own has the name
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:

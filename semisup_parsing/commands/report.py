@@ -14,8 +14,6 @@ from semisup_parsing.sweep.results import RESULTS
 
 @Subcommand.register("report")
 class Report(Command):
-    """Write one self-contained HTML page on a run or a sweep."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("folder", type=Path, help="the folder of a run or of a sweep")
         parser.add_argument("--data", help="labelled pairs to analyse, if not the run's dev set")

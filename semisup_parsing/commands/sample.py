@@ -22,8 +22,6 @@ _MOST_REJECTED_IN_A_ROW = 5_000
 
 @Subcommand.register("sample")
 class Sample(Command):
-    """Draw programs from the prior, and an utterance for each from the reconstructor."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("archive", help="a model with a trained prior and reconstructor")
         parser.add_argument("-n", type=int, default=10, help="how many well-formed programs")

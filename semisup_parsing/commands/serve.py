@@ -13,8 +13,6 @@ from semisup_parsing.predictors.predictor import ParserPredictor
 
 @Subcommand.register("serve")
 class Serve(Command):
-    """Answer POST /parse over HTTP."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add_archive_flags(parser)
         add_confidence_flag(parser)

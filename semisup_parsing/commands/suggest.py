@@ -27,8 +27,6 @@ from semisup_parsing.predictors.archive import Archive
 
 @Subcommand.register("suggest")
 class Suggest(Command):
-    """Choose the utterances of a file that are most worth labelling, and write a table of them."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add_choice_flags(parser)
         parser.add_argument(

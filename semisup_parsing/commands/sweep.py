@@ -17,8 +17,6 @@ from semisup_parsing.sweep.runner import Runner
 
 @Subcommand.register("sweep")
 class Sweep(Command):
-    """Train and test every combination of settings. Run it again to resume."""
-
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("config", help="a training config")
         parser.add_argument(

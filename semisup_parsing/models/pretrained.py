@@ -15,8 +15,9 @@ from semisup_parsing.errors import InputError
 from semisup_parsing.languages.tokens import words_of_name
 from semisup_parsing.models.packing import USUAL_WIDTH, Rows
 from semisup_parsing.nn.dropout import Dropout
-from semisup_parsing.nn.encoder import Cast, Pretrained
+from semisup_parsing.nn.encoder import Pretrained
 from semisup_parsing.nn.grouping import length_groups
+from semisup_parsing.nn.products import RestingLinear
 from semisup_parsing.nn.source import SourceBatch
 
 _MOST_PIECES = 504
@@ -71,6 +72,8 @@ class PretrainedEncoder(Pretrained):
         for place, module in list(self.transformer.named_modules()):
             if isinstance(module, nn.Dropout):
                 self.transformer.set_submodule(place, Dropout(module.p))
+            elif type(module) is nn.Linear:
+                self.transformer.set_submodule(place, RestingLinear.of(module))
         self._freeze(round(frozen_share * config.num_hidden_layers))
         self.size, self._kind = config.hidden_size, config.model_type
 
@@ -108,7 +111,7 @@ class PretrainedEncoder(Pretrained):
         embedded = self.transformer.get_input_embeddings()(pieces.clamp(min=0))
         return nn.functional.normalize((embedded * (pieces >= 0)[..., None]).sum(1), dim=1)
 
-    def forward(self, batch: SourceBatch, dtype: torch.dtype, cast: Cast) -> Tensor:
+    def forward(self, batch: SourceBatch, dtype: torch.dtype) -> Tensor:
         """The mean encoding of each word's pieces."""
         cut = (
             [_readable(word[:_MOST_CHARACTERS]) for word in each.texts] for each in batch.sources
@@ -121,7 +124,7 @@ class PretrainedEncoder(Pretrained):
         widths = [max(len(each), USUAL_WIDTH) for each in encodings]
         for group in length_groups(widths, _PASS_OVERHEAD):
             rows = Rows.of({n: encodings[n] for n in group}, self._kind in _PACKABLE, device)
-            encoded = self._encoded(self._inputs(rows, dtype), dtype, cast).flatten(0, 1).float()
+            encoded = self._encoded(self._inputs(rows, dtype), dtype).flatten(0, 1).float()
             words = torch.where(rows.words < 0, count * length, rows.texts * length + rows.words)
             sums = sums.index_add(0, words.flatten(), encoded)
             counts.index_add_(0, words.flatten(), torch.ones_like(encoded[:, :1]))
@@ -136,21 +139,16 @@ class PretrainedEncoder(Pretrained):
         positions = rows.positions + _PACKABLE[self._kind]
         return {"input_ids": rows.pieces, "attention_mask": mask, "position_ids": positions}
 
-    def _encoded(self, inputs: dict[str, Tensor], dtype: torch.dtype, cast: Cast) -> Tensor:
+    def _encoded(self, inputs: dict[str, Tensor], dtype: torch.dtype) -> Tensor:
         """Shape: (rows, width, size)."""
         if dtype == torch.float32:
             return self.transformer(**inputs)[0]
-        weights = {
-            f"{name}.weight": cast(module.weight, dtype)
-            for name, module in self.transformer.named_modules()
-            if isinstance(module, nn.Linear)
-        }
         # On short texts, the backward pass of the CPU's fused attention is many times slower.
         device = inputs["input_ids"].device.type
         is_slow = torch.is_grad_enabled() and device == "cpu"
         attention = sdpa_kernel(SDPBackend.MATH) if is_slow else nullcontext()
         with attention, torch.autocast(device, dtype):
-            return torch.func.functional_call(self.transformer, weights, kwargs=inputs)[0]
+            return self.transformer(**inputs)[0]
 
 
 def _readable(word: str) -> str:

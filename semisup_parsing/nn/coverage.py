@@ -60,12 +60,11 @@ class Coverage(nn.Module):
         is_left = before.is_left & ~is_last
         return Covered(is_last, is_left, is_left)
 
-    def gates(self, covered: Covered, memory: Memory, grid: Grid, dtype: torch.dtype) -> Tensor:
-        """Shape: (rows, 4 * hidden_size)."""
+    def read(self, covered: Covered, memory: Memory, grid: Grid) -> Tensor:
+        """The input of `to_gates`. Shape: (rows, notes_per_token * size)."""
         weights, notes = self._weights(covered, memory, grid), memory.notes.split(_SIZE, dim=2)
         last, left, *others = map(torch.bmm, weights, notes)
-        read = grid.collect(torch.cat([last, left.log1p(), *others], dim=2))
-        return linear(read, self.to_gates.weight, dtype)
+        return grid.collect(torch.cat([last, left.log1p(), *others], dim=2))
 
     def _weights(self, covered: Covered, memory: Memory, grid: Grid) -> list[Tensor]:
         """With which each note is read. Shapes: (sources, width, length)."""

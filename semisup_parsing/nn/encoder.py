@@ -19,7 +19,7 @@ class Pretrained(nn.Module):
 
     size: int
 
-    def forward(self, batch: SourceBatch, dtype: torch.dtype, cast: Cast) -> Tensor:
+    def forward(self, batch: SourceBatch, dtype: torch.dtype) -> Tensor:
         """Shape: (sources, length, size)."""
         raise NotImplementedError
 
@@ -116,7 +116,7 @@ class Encoder(nn.Module):
             embedded = embedded + marks.transpose(0, 1)
         read = embedded
         if self.pretrained:
-            read = self.pretrained(batch, dtype, cast).transpose(0, 1)
+            read = self.pretrained(batch, dtype).transpose(0, 1)
             embedded = torch.cat([embedded, read], dim=2)
         gist = nn.functional.normalize((read.detach() * (position <= last)[..., None]).sum(0))
         embedded = dropout(embedded, self.dropout, self.training).to(dtype)

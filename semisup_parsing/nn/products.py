@@ -89,9 +89,10 @@ class _ReducedLinear(torch.autograd.Function):
 class PackedLinear:
     """Multiplies by a weight that is laid out once for many products. Not differentiable."""
 
-    def __init__(self, weight: Tensor, dtype: torch.dtype) -> None:
+    def __init__(self, weight: Tensor, dtype: torch.dtype, bias: Tensor | None = None) -> None:
         self.dtype = dtype
         self.weight = weight.detach().to(dtype).contiguous()
+        self._bias = None if bias is None else bias.detach().to(dtype)
         # A call to oneDNN has a fixed cost that a tiny fp32 product does not win back.
         self._plain_up_to = _TINY_PRODUCT // weight.numel() if dtype == torch.float32 else 0.0
         if _CAN_PACK and weight.device.type == "cpu":
@@ -101,10 +102,48 @@ class PackedLinear:
             self._plain_up_to = math.inf
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        """`inputs @ weight.T`, in this layer's dtype."""
+        """`inputs @ weight.T + bias`, in this layer's dtype."""
         count = inputs.shape[0]
         if count <= self._plain_up_to:
-            inputs = inputs if inputs.dtype == self.dtype else inputs.to(self.dtype)
-            return functional.linear(inputs, self.weight)
-        result = self._multiply(padded(inputs, self.dtype), self._packed, None, "none", [], "")
+            return self.unpadded(inputs)
+        result = self.unpadded(padded(inputs, self.dtype))
         return result if result.shape[0] == count else result[:count]
+
+    def unpadded(self, inputs: Tensor) -> Tensor:
+        """For a caller whose rows come in few sizes already."""
+        inputs = inputs if inputs.dtype == self.dtype else inputs.to(self.dtype)
+        if inputs.shape[0] <= self._plain_up_to:
+            return functional.linear(inputs, self.weight, self._bias)
+        return self._multiply(inputs, self._packed, self._bias, "none", [], "")
+
+
+class RestingLinear(torch.nn.Linear):
+    """A layer that keeps its weight packed while it does not learn, in autocast's type."""
+
+    _kept: tuple[object, PackedLinear] | None = None
+
+    @classmethod
+    def of(cls, layer: torch.nn.Linear) -> "RestingLinear":
+        own = cls(layer.in_features, layer.out_features, device="meta")
+        own.weight, own.bias = layer.weight, layer.bias
+        return own
+
+    def train(self, mode: bool = True) -> "RestingLinear":
+        if mode and self.weight.requires_grad:
+            self._kept = None  # a fused optimizer does not count its changes in `_version`
+        return super().train(mode)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "_kept": None}  # packed weights cannot be copied
+
+    def forward(self, input: Tensor) -> Tensor:
+        weight, device = self.weight, input.device.type
+        learns = weight.requires_grad and (self.training or torch.is_grad_enabled())
+        if learns or input.requires_grad:
+            return super().forward(input)
+        is_reduced = torch.is_autocast_enabled(device)
+        dtype = torch.get_autocast_dtype(device) if is_reduced else weight.dtype
+        key = weight._version, weight.data_ptr(), dtype
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, PackedLinear(weight, dtype, self.bias)
+        return self._kept[1].unpadded(input.flatten(0, -2)).view(*input.shape[:-1], -1)

@@ -63,7 +63,8 @@ def _score_group(
     gates = decoder.input_gates(forest.last_actions, forest.slots)
     if coverage := decoder.coverage:
         covered = _covered(coverage, forest, memory)
-        gates = gates + coverage.gates(covered, memory, grid, decoder.product_dtype)
+        read = coverage.read(covered, memory, grid)
+        gates = gates + linear(read, coverage.to_gates.weight, decoder.product_dtype)
     attentional = _attentional(decoder, forest, gates, memory.attended(), memory.initial_cell)
     # shape: (nodes, copies)
     pointer_logits = grid.collect(memory.pointer_logits(grid.spread(attentional)))

@@ -16,6 +16,8 @@ class SearchWeights:
         self.cast = cache(Tensor.to)
         self.parent_feeding = decoder.parent_feeding
         self.coverage = decoder.coverage
+        if self.coverage:
+            self.coverage_gates = PackedLinear(self.coverage.to_gates.weight, self.dtype)
         self.first_token, self.unknown_token = decoder.tables.first_token, decoder.unknown_token
         self.choices, self.slot_types = decoder.legal.choices, decoder.legal.slot_types
         self.cell = Cell(decoder.recurrent.weight, decoder.to_attentional.weight, self.dtype)

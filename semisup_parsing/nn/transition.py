@@ -89,7 +89,7 @@ class Transition:
         if coverage := weights.coverage:
             before, sources = self._covered.select(in_last_step), tensor(self._memory_rows[rows])
             self._covered = coverage.after(before, tensor(actions), self._memory, sources)
-            gates += coverage.gates(self._covered, self._memory, grid, weights.dtype)
+            gates += weights.coverage_gates(coverage.read(self._covered, self._memory, grid))
         result = weights.cell(
             gates,
             self._states.read(tensor(table_rows(previous, parents, library))),

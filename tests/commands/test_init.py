@@ -9,6 +9,7 @@ import pytest
 from allennlp.common import Params
 
 import semisup_parsing
+from semisup_parsing.commands import command_line
 from semisup_parsing.starter.sizing import Sizing
 from tests.helpers import FIXTURES, PAIRS, allennlp, read_jsonl, write_jsonl
 
@@ -172,3 +173,10 @@ def test_the_script_says_how_to_install_a_missing_allennlp():
     code += "from semisup_parsing.commands.main import main; main()"
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert result.stderr.endswith("-m pip install --no-deps allennlp==2.10.1\n")
+
+
+def test_the_script_lists_every_command_without_importing_torch():
+    code = "import sys; sys.modules['torch'] = None; import semisup_parsing.commands.main"
+    result = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True)
+    assert result.returncode == 0
+    assert all(f" {command.name}" in result.stdout for command in command_line._commands())
