@@ -1,21 +1,27 @@
 """The `semisup-parsing` script."""
 
+import importlib
+import multiprocessing
 import sys
 
 from semisup_parsing import require_allennlp
 from semisup_parsing.commands.overview import exit_if_asked
 
-try:
-    require_allennlp()
-except ModuleNotFoundError as error:
-    sys.exit(f"error: {error}")
-exit_if_asked(sys.argv[1:])
+_PLUGIN = "semisup_parsing.plugin"
 
-# At import, because a spawned worker imports the script again but does not call `main`.
-import semisup_parsing.plugin  # noqa: E402, F401
+# A spawned worker imports the script again, but does not call `main`.
+if multiprocessing.current_process().name != "MainProcess":
+    importlib.import_module(_PLUGIN)
 
 
 def main() -> None:
+    try:
+        require_allennlp()
+    except ModuleNotFoundError as error:
+        sys.exit(f"error: {error}")
+    exit_if_asked(sys.argv[1:])
+    importlib.import_module(_PLUGIN)
+
     import allennlp.__main__  # noqa: F401  (it sets up logging)
     from allennlp.common.util import install_sigterm_handler
 

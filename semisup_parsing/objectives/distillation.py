@@ -34,7 +34,7 @@ class Distillation(Objective):
     def __init__(
         self,
         teacher: Optional[Lazy[Model]] = None,
-        teacher_weight: float = 0.6,
+        teacher_weight: float = 0.5,
         most_utterances: int = 6_000,
         samples: int = 3,
         share: float = 0.85,

@@ -176,7 +176,8 @@ def test_the_script_says_how_to_install_a_missing_allennlp():
 
 
 def test_the_script_lists_every_command_without_importing_torch():
-    code = "import sys; sys.modules['torch'] = None; import semisup_parsing.commands.main"
+    code = "import sys; sys.modules['torch'] = None\n"
+    code += "from semisup_parsing.commands.main import main; main()"
     result = subprocess.run([sys.executable, "-c", code, "--help"], capture_output=True, text=True)
     assert result.returncode == 0
     assert all(f" {command.name}" in result.stdout for command in command_line._commands())
