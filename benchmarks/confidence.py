@@ -41,6 +41,8 @@ _DOMAINS = {
 _FROM_EACH_DOMAIN = 60
 _OFF_TOPIC_SHARE = 0.25
 _CASES_OF_A_RUN = 400
+_CHOSEN = ("shortness", "origins")
+"""No set has empty questions, or names that no linker knows, to fit these on."""
 
 
 def cases(archive: Archive, some: Sequence[Record]) -> list[Case]:
@@ -90,7 +92,6 @@ def fit_prior(runs: Sequence[Evidence]) -> Prior:
     strange, _ = answered(list(others))
     is_on_topic = [True] * len(signs) + [False] * len(strange)
     on_topic = fitted(*_vague(PRIOR.on_topic), [*signs, *strange], is_on_topic)
-    on_topic["shortness"] = PRIOR.on_topic["shortness"]  # no set has empty questions to fit it on
     right = fitted(*_vague(PRIOR.right), signs, is_right, chances(on_topic, signs))
     return Prior(on_topic, right, PRIOR.deviations)
 
@@ -100,7 +101,8 @@ def _evenly(some: Sequence[Case], share: float) -> list[Case]:
 
 
 def _vague(weights: Weights) -> tuple[Weights, Weights]:
-    return dict.fromkeys(weights, 0.0), {**dict.fromkeys(weights, 1.0), "bias": 10.0}
+    means = {name: weights[name] if name in _CHOSEN else 0.0 for name in weights}
+    return means, {name: float(name not in _CHOSEN) for name in weights} | {"bias": 10.0}
 
 
 def figures(run: Evidence, prior: Prior, split: str) -> list[float]:

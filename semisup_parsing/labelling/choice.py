@@ -13,6 +13,7 @@ from semisup_parsing.data.batching import wording
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record
 from semisup_parsing.data.start import fingerprint
+from semisup_parsing.models.confidence.experience import gist_of
 from semisup_parsing.models.prediction import Prediction
 
 MOST_SUGGESTIONS = 2_000
@@ -50,7 +51,10 @@ def _predicted(model: Any, records: Sequence[Record]) -> Iterator[tuple[float, A
         for example, beam, prediction in zip(
             examples, beams, parser.predictions(examples, beams), strict=True
         ):
-            gist = beam[0].reading.gist if beam else parser.gists([example.utterance])[0]
+            utterance = example.required_utterance
+            gist = gist_of(
+                utterance, beam[0].reading.gist if beam else parser.gists([utterance])[0]
+            )
             # Not by its confidence, which is lowest for text that no program is right for.
             chance = 0.0 if prediction.score is None else math.exp(prediction.score)
             yield 1 - chance, gist, prediction

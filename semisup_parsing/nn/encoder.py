@@ -36,7 +36,7 @@ class Encoded(NamedTuple):
     inputs: Tensor
     """Shape: (sources, length, input_size). What the LSTMs read."""
     gist: Tensor
-    """Shape: (sources, size). The direction of the mean of the pretrained or own embeddings."""
+    """Shape: (sources, size). The direction of the mean of any pretrained encodings."""
 
 
 def run_lstm(lstm: nn.LSTM, inputs: Tensor, dtype: torch.dtype, cast: Cast = Tensor.to) -> Tensor:
@@ -114,7 +114,7 @@ class Encoder(nn.Module):
         embedded = self.words(words) + self.shapes(shapes)
         if marks is not None:
             embedded = embedded + marks.transpose(0, 1)
-        read = embedded
+        read = embedded[..., :0]
         if self.pretrained:
             read = self.pretrained(batch, dtype).transpose(0, 1)
             embedded = torch.cat([embedded, read], dim=2)

@@ -17,7 +17,7 @@ class Reading(NamedTuple):
     """The last two are empty without spans."""
 
     gist: NDArray[numpy.float32]
-    """A unit vector, which is alike for sources of like meaning."""
+    """A unit vector, which is alike for sources of like meaning. Empty without `Pretrained`."""
     is_value: NDArray[numpy.float32]
     """The tagger's probability for each token, then padding."""
     presence: NDArray[numpy.float32]

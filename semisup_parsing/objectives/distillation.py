@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Optional
 
 from allennlp.common import Lazy
@@ -13,7 +14,12 @@ from torch import Tensor
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record
 from semisup_parsing.languages.language import Language, Program, Utterance
+from semisup_parsing.models.confidence.experience import Experience
+from semisup_parsing.models.confidence.logistic import chances
+from semisup_parsing.models.confidence.prior import PRIOR
+from semisup_parsing.models.confidence.signs import signs_of
 from semisup_parsing.models.parser import Parser
+from semisup_parsing.models.prediction import Answer, Candidate, answer_of
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 
@@ -40,18 +46,31 @@ class Distillation(Objective):
         share: float = 0.85,
         threshold: float = 0.3,
         per_label: float = 3.0,
+        least_relevance: float = 0.1,
     ) -> None:
         super().__init__()
         self.teacher, self.most_utterances, self.samples = teacher, most_utterances, samples
         self.share, self.threshold, self.per_label = share, threshold, per_label
+        self.least_relevance = least_relevance
         self._weights = (1 - teacher_weight, teacher_weight) if teacher else (1.0,)
         self.guesses: list[Example] = []
 
-    def opinions(self, parser: Parser, utterances: Sequence[Utterance]) -> list[Opinion]:
-        runs = parser.language.runs
+    def votes(
+        self, voters: Sequence[Parser], utterances: Sequence[Utterance], labels: Experience
+    ) -> list[tuple[str, list[Opinion]]]:
+        """On those that the first voter does not find to be off the labels' subject."""
+        first, *others = voters
+        examples = [Example(Record("unlabelled"), each, None) for each in utterances]
+        answers = map(answer_of, examples, first.parse(utterances, self.samples), strict=True)
+        found = [each for each in answers if isinstance(each, Answer)]
+        on_topic = chances(PRIOR.on_topic, signs_of(labels, found)) >= self.least_relevance
+        kept = list(compress(found, on_topic))
+        utterances = [each.utterance for each in kept]
+        beams = [[each.runnable for each in kept]]
+        beams += [voter.parse(utterances, self.samples) for voter in others]
         return [
-            [(each.program.text, math.exp(each.score)) for each in beam if runs(each.program)]
-            for beam in parser.parse(utterances, self.samples)
+            (utterance.text, list(map(_opinion, own)))
+            for utterance, *own in zip(utterances, *beams, strict=True)
         ]
 
     def choose(self, parser: Parser, votes: Iterable[tuple[str, Sequence[Opinion]]]) -> None:
@@ -83,6 +102,11 @@ class Distillation(Objective):
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         """The guesses come in the labelled batches, so that a step makes one pass."""
         return self.no_loss(model)
+
+
+def _opinion(beam: Sequence[Candidate]) -> Opinion:
+    running = (each for each in beam if each.program.language.runs(each.program))
+    return [(each.program.text, math.exp(each.score)) for each in running]
 
 
 def _form(example: Example) -> frozenset[str]:

@@ -46,11 +46,11 @@ class Teaching(Stage):
     @torch.no_grad()
     def outcome(self) -> dict[str, Any]:
         parser, votes = self._model.parser, list[Any]()
+        voters: list[Any] = [parser, *self.trained.eval().values()]
+        labels = parser.experience_of(self._data.labelled)
         for texts in chunked(processes.own_part(self._texts()), _UTTERANCES_AT_ONCE):
             utterances = list(map(parser.language.utterance, texts))
-            voters: list[Any] = [parser, *self.trained.eval().values()]
-            opinions = zip(*(self._objective.opinions(x, utterances) for x in voters), strict=True)
-            votes += zip(texts, opinions, strict=True)
+            votes += self._objective.votes(voters, utterances, labels)
         self.trained.clear()
         self.judged = None
         return {"votes": [vote for share in processes.gathered(votes) for vote in share]}

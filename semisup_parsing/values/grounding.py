@@ -1,4 +1,4 @@
-"""How a program rests on its utterance: what it takes from it, and what it leaves."""
+"""How a program rests on its utterance: what it takes from it, and how."""
 
 import zlib
 from collections.abc import Container
@@ -33,8 +33,6 @@ class Grounding(NamedTuple):
     origins: list[Origin]
     used: set[int]
     """The places of the tokens that values are taken from."""
-    mentions: set[tuple[str, bool]]
-    """The sorts of the exact mentions, each with whether one of that sort is left unused."""
     skeleton: int
     """A hash of the program without the values that it takes."""
 
@@ -48,14 +46,9 @@ class Grounding(NamedTuple):
             if own and leaf.type not in symbol_types:
                 ranges = list(map(offer.characters, own))
                 values.add(Value(str(leaf), min(ranges)[0], max(ranges)[1]))
-        mentions = {
-            (each.branch, used.isdisjoint(range(each.first, each.last + 1)))
-            for each in offer.stretches
-            if each.mention and each.mention.is_exact and not each.is_hint
-        }
         skeleton = zlib.crc32(_skeleton(aligned).encode(errors="replace"))
         in_order = sorted(values, key=lambda each: (each.start, each.value))
-        return cls(in_order, origins, used, mentions, skeleton)
+        return cls(in_order, origins, used, skeleton)
 
 
 def _way(stretches: list[Stretch]) -> str:

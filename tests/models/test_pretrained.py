@@ -25,7 +25,7 @@ def folder(tmp_path):
 
 def encoded(encoder, sentences):
     sources = [Source([SourceToken(0, 0)] * len(words), [], words) for words in sentences]
-    return encoder(SourceBatch.of(sources, torch.device("cpu")), torch.float32, torch.Tensor.to)
+    return encoder(SourceBatch.of(sources, torch.device("cpu")), torch.float32)
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,9 @@ def test_a_stored_archive_parses_as_it_did(archive):
     expected = read_jsonl(str(archive).replace(".tar.gz", ".jsonl"))
     parsed = semisup_parsing.load(archive).parse(row["utterance"] for row in expected)
     assert [each.program for each in parsed] == [row["program"] for row in expected]
-    assert [each.score for each in parsed] == pytest.approx(
-        [r["score"] for r in expected], abs=1e-3
-    )
+    for key in ("score", "confidence"):
+        stored = [row.get(key) for row in expected]
+        assert [getattr(each, key) for each in parsed] == pytest.approx(stored, abs=1e-3)
 
 
 def test_every_format_has_a_stored_archive():

@@ -1,6 +1,7 @@
 """What the labels are like, so that a prediction can be held against them."""
 
 import math
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +16,11 @@ from semisup_parsing.values.grounding import Grounding
 
 MOST_LABELS = 1_000
 """Of those that are remembered, since each prediction is compared with them all."""
+_HASHED = 1_021
 _NEIGHBOURS = 3
+_FURTHEST = 0.1
+_LEAST_RATIO = 1.5
+"""Of `far` to `near`, which very few labels do not tell apart."""
 _SCALE = 1_000
 """Gists are stored as whole numbers."""
 
@@ -25,10 +30,11 @@ class Experience:
     """Of JSON values."""
 
     counts: dict[str, int]
-    """Of words, skeletons, origins and mentions."""
+    """Of words, skeletons and origins."""
     gists: list[list[int]]
-    usual_distance: tuple[float, float]
-    """The mean and the deviation, from a label to the others."""
+    near: float
+    far: float
+    """The usual distances from a label to its nearest others, and to its furthest."""
     shortest: int
     """In words."""
 
@@ -37,26 +43,28 @@ class Experience:
         counts = Counter(key for label in labels for key in _keys(*label))
         vectors = numpy.asarray(gists)
         similarities = vectors @ vectors.T
+        far = 1 - float(numpy.quantile(similarities, _FURTHEST))
         similarities[similarities > 0.9999] = 0  # a label itself, and its copies
-        distances = _distances(similarities)
+        near = float(_distances(similarities).mean())
         return cls(
             dict(counts),
             (vectors * _SCALE).round().astype(int).tolist(),
-            (float(distances.mean()), max(float(distances.std()), 0.01)),
+            near,
+            max(far, near * _LEAST_RATIO, 0.01),
             min(len(words_in(utterance)) for utterance, _ in labels),
         )
 
     def strangeness(self, gists: ArrayLike) -> NDArray[numpy.float32]:
-        """How much further each is from the labels than they are from each other, in deviations."""
-        mean, deviation = self.usual_distance
-        return (_distances(numpy.asarray(gists) @ self._vectors.T) - mean) / deviation
+        """Each one's distance from the labels: 0 at `near` and 5 at `far`, for any encoder."""
+        distances = _distances(numpy.asarray(gists) @ self._vectors.T)
+        return 5 * (distances - self.near) / (self.far - self.near)
 
     def unknown_words(self, utterance: Utterance, ignored: set[int]) -> int:
         words = words_in(utterance)
         return sum(not self._count("word", words[place]) for place in words.keys() - ignored)
 
-    def uses_of_skeleton(self, grounding: Grounding) -> int:
-        return self._count("skeleton", grounding.skeleton)
+    def has_skeleton(self, grounding: Grounding) -> bool:
+        return bool(self._count("skeleton", grounding.skeleton))
 
     def surprise_at_origins(self, grounding: Grounding) -> float:
         """At the value that came in the least usual way, as a name that no linker knows does."""
@@ -66,21 +74,21 @@ class Experience:
             least = min(least, (count("role", role, way) + of_type) / (count("role", role) + 1))
         return -math.log(least)
 
-    def surprise_at_mentions(self, grounding: Grounding) -> float:
-        """At the unused mention of the sort that the labels most seldom leave unused."""
-        shares = (
-            (self._count("unused", sort) + 0.5) / (self._count("mention", sort) + 1)
-            for sort, is_unused in grounding.mentions
-            if is_unused
-        )
-        return -math.log(min(shares, default=1.0))
-
     def _count(self, *key: object) -> int:
         return self.counts.get(_key(*key), 0)
 
     @cached_property
     def _vectors(self) -> NDArray[numpy.float32]:
         return numpy.array(self.gists, numpy.float32) / _SCALE
+
+
+def gist_of(utterance: Utterance, encoded: NDArray[numpy.float32]) -> NDArray[numpy.float32]:
+    """A pretrained encoder's, or else the counts of its hashed words, as a unit vector."""
+    if len(encoded):
+        return encoded
+    places = [zlib.crc32(word.encode(errors="replace")) % _HASHED for word in utterance.words]
+    counts = numpy.bincount(places, minlength=_HASHED).astype(numpy.float32)
+    return counts / max(float(numpy.linalg.norm(counts)), 1.0)
 
 
 def words_in(utterance: Utterance) -> dict[int, str]:
@@ -100,10 +108,6 @@ def _keys(utterance: Utterance, grounding: Grounding) -> Iterator[str]:
     for kind, role, way in grounding.origins:
         yield from (_key("type", kind), _key("type", kind, way))
         yield from (_key("role", role), _key("role", role, way))
-    for sort, is_unused in sorted(grounding.mentions):
-        yield _key("mention", sort)
-        if is_unused:
-            yield _key("unused", sort)
 
 
 def _key(*parts: object) -> str:

@@ -13,7 +13,14 @@ class Prior(NamedTuple):
 
 
 PRIOR = Prior(
-    {"bias": 8.0, "strangeness": -2.0, "shortness": -2.0},
-    {"bias": 0.0, "odds": 0.5},
-    {"bias": 0.7, "odds": 0.1},
+    {"bias": 5.7, "strangeness": -2.47, "unknown": -4.73, "shortness": -2.0},
+    {
+        "bias": 0.11,
+        "sureness": 0.54,
+        "tagging": -1.79,
+        "origins": -0.3,
+        "is_new": -0.75,
+        "is_empty": -1.63,
+    },
+    {"bias": 0.8, "sureness": 0.15, "tagging": 0.3, "origins": 0.1, "is_new": 0.3, "is_empty": 0.3},
 )

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from semisup_parsing.languages.executor import ExecutorError
-from semisup_parsing.models.confidence.experience import Experience, words_in
+from semisup_parsing.models.confidence.experience import Experience, gist_of, words_in
 from semisup_parsing.models.prediction import Answer
 
 _SUREST = 1e-4
@@ -15,27 +15,17 @@ _SLIGHT = 0.01
 
 
 class Signs(NamedTuple):
-    odds: float
-    """The log-odds of the program, and of those that mean the same, among those that run."""
-    doubt: float
-    """The root of minus the log of its probability, which tells more where that is low."""
-    length: float
-    regret: float
-    """How far its symbols are from those that the words vote for."""
+    sureness: float
+    """Minus the log of what it, and programs that mean the same, leave to others that run."""
     tagging: float
     """How far its values are from those that the tagger sees."""
     origins: float
-    mentions: float
     is_new: float
     """Whether no label has its skeleton."""
-    habit: float
-    """The log of how many have."""
     is_empty: float
     """Whether it runs, and gives nothing."""
     unknown: float
     """The share of the words that are in no label and no value."""
-    novel: float
-    """The share of the words that are in no label."""
     strangeness: float
     shortness: float
 
@@ -43,31 +33,23 @@ class Signs(NamedTuple):
 def signs_of(experience: Experience, answers: Sequence[Answer]) -> list[Signs]:
     if not answers:
         return []
-    gists = [answer.reading.gist for answer in answers]
+    gists = [gist_of(answer.utterance, answer.reading.gist) for answer in answers]
     strangeness = experience.strangeness(gists).tolist()
     return [_signs(experience, *each) for each in zip(answers, strangeness, strict=True)]
 
 
 def _signs(experience: Experience, answer: Answer, strangeness: float) -> Signs:
     utterance, grounding, reading = answer.utterance, answer.grounding, answer.reading
-    best, words = answer.runnable[0], len(words_in(utterance))
-    chance = min(max(_chance(answer), _SUREST), 1 - _SUREST)
+    words = len(words_in(utterance))
     is_value = reading.is_value[: len(utterance.tokens)].tolist()
     tagging = sum(abs(p - (place in grounding.used)) for place, p in enumerate(is_value))
-    uses = experience.uses_of_skeleton(grounding)
     return Signs(
-        odds=math.log(chance / (1 - chance)),
-        doubt=math.sqrt(min(-best.score, 16.0)) if best.score < 0 else 0.0,
-        length=math.log(len(best.derivation)),
-        regret=math.log1p(max(reading.regret(best.derivation), 0.0)),
+        sureness=-math.log(max(1 - _chance(answer), _SUREST)),
         tagging=math.log1p(tagging),
         origins=experience.surprise_at_origins(grounding),
-        mentions=experience.surprise_at_mentions(grounding),
-        is_new=float(not uses),
-        habit=math.log1p(uses),
+        is_new=float(not experience.has_skeleton(grounding)),
         is_empty=float(answer.result in ([], {}, "", [[None]])),
         unknown=experience.unknown_words(utterance, grounding.used) / max(words, 1),
-        novel=experience.unknown_words(utterance, set()) / max(words, 1),
         strangeness=strangeness,
         shortness=max(math.log((experience.shortest + 0.1) / (words + 0.1)), 0.0),
     )
