@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from semisup_parsing.models.confidence.measures import standard_error
+
 
 def summary(run: Path) -> str:
     metrics, config = (
@@ -18,7 +20,7 @@ def _results(metrics: dict[str, Any]) -> Iterator[str]:
     if (accuracy := metrics.get("best_validation_accuracy")) is None:
         return
     count = metrics["best_validation_examples"]
-    error = 100 * (accuracy * (1 - accuracy) / count) ** 0.5
+    error = 100 * standard_error(accuracy, count)
     pairs = "dev pairs"
     if "labels_learnt_after_validation" in metrics:
         pairs = "held-out labels, which it then learnt too"

@@ -1,11 +1,12 @@
 """When to keep the weights, when to reload them and halve the learning rate, and when to stop."""
 
 import enum
-import math
 from dataclasses import dataclass, field
 from typing import Optional
 
 from allennlp.common import FromParams
+
+from semisup_parsing.models.confidence.measures import standard_error
 
 _WARM_UP = 0.06
 
@@ -71,8 +72,7 @@ class Schedule(FromParams):
         """Whether weights with these metrics are to be kept, and not the stage's best."""
         if self.doubt and progress.best_metrics:
             accuracy, count = start["accuracy"], start["examples"]
-            share = (accuracy * count + 1) / (count + 2)  # or a flawless dev set has no error
-            error = math.sqrt(share * (1 - share) / count)
+            error = standard_error(accuracy, count)
             return accuracy - self.doubt * error > progress.best_metrics["accuracy"]
         return self.score(start, epoch=0) > (progress.best_score or [])
 

@@ -1,4 +1,4 @@
-"""How good a set of confidences is."""
+"""How good a set of answers and their confidences is."""
 
 import numpy
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +11,12 @@ def calibration_error(confidences: ArrayLike, is_right: ArrayLike) -> float:
     gaps = numpy.subtract(confidences, is_right, dtype=float)
     bins = numpy.array_split(gaps[numpy.argsort(confidences, kind="stable")], _BINS)
     return float(sum(abs(each.sum()) for each in bins) / len(gaps))
+
+
+def standard_error(accuracy: float, count: float) -> float:
+    """With one more right answer and one more wrong, or a flawless small set would have none."""
+    share = (accuracy * count + 1) / (count + 2)
+    return (share * (1 - share) / count) ** 0.5
 
 
 def accuracy_by_coverage(confidences: ArrayLike, is_right: ArrayLike) -> NDArray[numpy.float64]:
