@@ -35,7 +35,7 @@ def test_the_page_on_a_run(trained, tmp_path):
         and f"print {ATTACK}|" in page.text
         and f'x = "{ATTACK}"' in page.text
     )
-    assert len(page.addresses) == 9 and all(
+    assert len(page.addresses) == 10 and all(
         each.startswith("data:image/") for each in page.addresses
     )
     gold, others = map(float, re.findall(r"\|([-\d.]+)\|mean signal", page.text))

@@ -5,7 +5,8 @@ from semisup_parsing.data.readers import PairReader
 from semisup_parsing.data.topv2 import program_of
 from semisup_parsing.languages.induced_sexpressions import InducedSExpressions
 from semisup_parsing.linkers.names import Names
-from tests.helpers import needs_data
+from tests.commands.script import script
+from tests.helpers import ROOT, needs_data
 
 
 def test_a_slot_has_the_words_as_they_were_typed_unless_it_has_an_intent():
@@ -47,3 +48,20 @@ def test_every_value_has_the_letters_of_the_published_parse(domain):
 @needs_data("pizza")
 def test_the_catalogues_are_names():
     assert {each.value for each in Names("pizza:names").mentions("black olives")} == {"OLIVES"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param("topv2/weather", marks=needs_data("topv2")),
+        pytest.param("topv2/reminder", marks=needs_data("topv2")),
+        pytest.param("pizza", marks=needs_data("pizza")),
+    ],
+)
+def test_the_shipped_config_is_that_of_init(tmp_path, name):
+    flags = ["--labelled=pizza:train", "--names=pizza:names"]
+    if name != "pizza":
+        flags = [f"--{split}={name}:{split}" for split in ("labelled", "dev", "unlabelled")]
+    script("init", tmp_path, "--language=sexpression", *flags, "--unordered")
+    shipped = ROOT / "training_config" / f"{name.replace('/', '_')}.jsonnet"
+    assert shipped.read_text("utf-8") == (tmp_path / "config.jsonnet").read_text("utf-8")

@@ -51,7 +51,7 @@ def result(language, text):
 
 def predicted(language, *beam):
     example = Example.of(Record("test", "a question", None), language)
-    nothing = Grounding([], [], set(), set(), 0)
+    nothing = Grounding([], [], set(), 0)
     found = [Candidate(Program(text, language), 0, (), None, lambda: nothing) for text in beam]
     return Prediction.of(example, answer_of(example, found), None)
 

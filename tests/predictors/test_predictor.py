@@ -84,6 +84,7 @@ def test_every_record_counts_in_evaluation(archive, tmp_path, caplog):
     allennlp("evaluate", archive, "test.jsonl", "--batch-size", 1, *flags)
     metrics = json.loads((tmp_path / "metrics.json").read_text())
     del metrics["loss"]
+    assert 0 <= metrics.pop("calibration_error") <= 1
     assert metrics == {"accuracy": 0.25, "exact_match": 0.25, "oracle_accuracy": 0.5, "examples": 4}
     assert "test.jsonl:3: not valid Python" in caplog.text
     assert read_jsonl("predictions.jsonl")[2]["predictions"][0]["program"] == "import statistics"

@@ -17,6 +17,7 @@ from semisup_parsing.values.grounding import Grounding
 MOST_LABELS = 1_000
 """Of those that are remembered, since each prediction is compared with them all."""
 _HASHED = 1_021
+_LONG_WORD = 8
 _NEIGHBOURS = 3
 _FURTHEST = 0.1
 _LEAST_RATIO = 1.5
@@ -87,7 +88,8 @@ def gist_of(utterance: Utterance, encoded: NDArray[numpy.float32]) -> NDArray[nu
     if len(encoded):
         return encoded
     places = [zlib.crc32(word.encode(errors="replace")) % _HASHED for word in utterance.words]
-    counts = numpy.bincount(places, minlength=_HASHED).astype(numpy.float32)
+    lengths = [min(len(word), _LONG_WORD) for word in utterance.words]  # short words say little
+    counts = numpy.bincount(places, lengths, _HASHED).astype(numpy.float32)
     return counts / max(float(numpy.linalg.norm(counts)), 1.0)
 
 
