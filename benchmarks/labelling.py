@@ -68,6 +68,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--random", action="store_true", help="train on 500 random labels instead")
+    parser.add_argument("--fresh", action="store_true", help="also learn the last labels afresh")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     trial = Trial(arguments.set, arguments.folder.resolve(), arguments.seed, arguments.split)
@@ -75,13 +76,14 @@ def main() -> None:
         trial.judge(trial.train("500 random", trial.pairs[:500]))
         return
 
-    labels = trial.pairs[:100]
-    labels = trial.more_labels(run := trial.train("100", labels), labels, 75)
-    labels = trial.more_labels(trial.train("175, going on", labels, run), labels, 75)
-    trial.judge(run := trial.train("250", labels))
-    labels = trial.more_labels(run, labels, 100)
-    trial.judge(trial.train("350, going on", labels, run))
-    trial.judge(trial.train("350", labels))
+    run = trial.train("100", labels := trial.pairs[:100])
+    for count in (175, 250, 350):
+        labels = trial.more_labels(run, labels, count - len(labels))
+        run = trial.train(f"{count}, going on", labels, run)
+        if count >= 250:
+            trial.judge(run)
+    if arguments.fresh:
+        trial.judge(trial.train("350, afresh", labels))
 
 
 if __name__ == "__main__":

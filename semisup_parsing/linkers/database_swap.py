@@ -120,7 +120,7 @@ class DatabaseSwap:
 
 
 def _can_replace(old: Column, new: Column, has_values: bool) -> bool:
-    """Numbers and dates may be compared or added up in ways that only other linkers see."""
+    """Without stored values, any column will do: even "the average owner" teaches to copy names."""
     if new.is_key or new.content is Content.OTHER:
         return False
-    return new.content is old.content or (old.content is Content.TEXT and not has_values)
+    return new.content is old.content or not has_values
