@@ -50,6 +50,14 @@ def synonyms():
     return pairs(60, KNOWN, 1, False), {"unlabelled": pool}, pairs(60, NEW, 2, False)
 
 
+def messy_synonyms():
+    """Half of the pool is on other subjects, and one line of it is there 500 times."""
+    labels, sources, test = synonyms()
+    rng, pool = random.Random(0), sources["unlabelled"]
+    chatter = [" ".join(f"w{rng.randrange(40)}" for _ in range(5)) for _ in pool]
+    return labels, {"unlabelled": [*pool, *chatter, *[pool[0]] * 500]}, test
+
+
 def executions():
     """The pool has only the new words, with items that take one form each."""
     rng = random.Random(0)
@@ -146,3 +154,7 @@ def test_an_objective_beats_the_supervised_parser(accuracy, name):
     task = TASKS[name]
     assert accuracy(task, {"type": name, **SETTINGS.get(name, {"weight": 1, "samples": 4})}) > 0.6
     assert accuracy(task, "supervised") < 0.45
+
+
+def test_distillation_gains_from_a_pool_with_other_subjects_and_copies(accuracy):
+    assert accuracy(messy_synonyms, {"type": "distillation", "per_label": 1}) > 0.6
