@@ -11,7 +11,6 @@ import os
 import random
 from collections.abc import Sequence
 from pathlib import Path
-from pprint import pprint
 from typing import Any
 
 import numpy
@@ -22,7 +21,7 @@ from semisup_parsing.data.records import Record
 from semisup_parsing.models.confidence.calibration import Calibration
 from semisup_parsing.models.confidence.logistic import Weights, chances, fitted
 from semisup_parsing.models.confidence.measures import accuracy_by_coverage, calibration_error
-from semisup_parsing.models.confidence.prior import PRIOR, Prior
+from semisup_parsing.models.confidence.prior import ON_TOPIC_BY_WORDS, PRIOR, Prior
 from semisup_parsing.models.confidence.signs import Signs, signs_of
 from semisup_parsing.models.prediction import Answer, answer_of
 from semisup_parsing.predictors.archive import Archive, open_archive
@@ -84,14 +83,14 @@ def answered(some: Sequence[Case]) -> tuple[list[Signs], list[bool]]:
     return [Signs(*signs) for signs, _ in some if signs], [right for signs, right in some if signs]
 
 
-def fit_prior(runs: Sequence[Evidence]) -> Prior:
+def fit_prior(runs: Sequence[Evidence], topic_signs: Weights = PRIOR.on_topic) -> Prior:
     """The signs, and how far a user's weights may stray, are those of the package."""
     runs = [run for run in runs if "dev" in run]
     signs, is_right = answered([case for run in runs for case in _evenly(run["dev"], 1)])
     others = (case for run in runs for case in _evenly(run["dev off topic"], _OFF_TOPIC_SHARE))
     strange, _ = answered(list(others))
     is_on_topic = [True] * len(signs) + [False] * len(strange)
-    on_topic = fitted(*_vague(PRIOR.on_topic), [*signs, *strange], is_on_topic)
+    on_topic = fitted(*_vague(topic_signs), [*signs, *strange], is_on_topic)
     right = fitted(*_vague(PRIOR.right), signs, is_right, chances(on_topic, signs))
     return Prior(on_topic, right, PRIOR.deviations)
 
@@ -137,9 +136,8 @@ def main() -> None:
     arguments = parser.parse_args()
     runs = [gather(folder, ["dev", arguments.split]) for folder in arguments.folders]
     print_table(runs, arguments.split)
-    pprint(
-        [{k: round(v, 2) for k, v in each.items()} for each in fit_prior(runs)], sort_dicts=False
-    )
+    for weights in (*fit_prior(runs), fit_prior(runs, ON_TOPIC_BY_WORDS).on_topic):
+        print({name: round(weight, 2) for name, weight in weights.items()})
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import heapq
 import math
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -13,13 +14,13 @@ from semisup_parsing.data.batching import wording
 from semisup_parsing.data.examples import Example
 from semisup_parsing.data.records import Record
 from semisup_parsing.data.start import fingerprint
-from semisup_parsing.models.confidence.experience import gist_of
 from semisup_parsing.models.prediction import Prediction
 
 MOST_SUGGESTIONS = 2_000
 _PARSED_PER_PLACE, _FEWEST_PARSED = 20, 2_000
 _CANDIDATES_PER_PLACE = 4
 _AT_ONCE = 1_024
+_HASHED, _LONG_WORD = 1_021, 8
 
 
 def drawn_from(pool: Iterable[Record], labelled: Iterable[Record], count: int) -> list[Record]:
@@ -51,13 +52,18 @@ def _predicted(model: Any, records: Sequence[Record]) -> Iterator[tuple[float, A
         for example, beam, prediction in zip(
             examples, beams, parser.predictions(examples, beams), strict=True
         ):
-            utterance = example.required_utterance
-            gist = gist_of(
-                utterance, beam[0].reading.gist if beam else parser.gists([utterance])[0]
-            )
+            gist = beam[0].reading.gist if beam else parser.gists([example.utterance])[0]
+            gist = gist if len(gist) else _hashed_words(example.required_utterance.words)
             # Not by its confidence, which is lowest for text that no program is right for.
             chance = 0.0 if prediction.score is None else math.exp(prediction.score)
             yield 1 - chance, gist, prediction
+
+
+def _hashed_words(words: Sequence[str]) -> NDArray[numpy.float32]:
+    """A gist for a parser without a pretrained encoder. Short words say little."""
+    places = [zlib.crc32(word.encode(errors="replace")) % _HASHED for word in words]
+    counts = numpy.bincount(places, [min(len(word), _LONG_WORD) for word in words], _HASHED)
+    return (counts / max(float(numpy.linalg.norm(counts)), 1.0)).astype(numpy.float32)
 
 
 def representatives(

@@ -26,7 +26,7 @@ from semisup_parsing.languages.language import Language, Pair, Program, Utteranc
 from semisup_parsing.languages.tokens import join_value
 from semisup_parsing.memory import collector_paused
 from semisup_parsing.models.base import without_dropout
-from semisup_parsing.models.confidence.experience import MOST_LABELS, Experience, gist_of
+from semisup_parsing.models.confidence.experience import MOST_LABELS, Experience
 from semisup_parsing.models.copying import CopyVocabulary
 from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.models.parser import Parser
@@ -171,7 +171,7 @@ class NeuralParser(Parser):
             for part in chunked(utterances, _ENCODED_AT_ONCE):
                 sources = [self._source(self._offer(each)) for each in part]
                 gists.append(decoder.encode(SourceBatch.of(sources, decoder.device)).gist.cpu())
-        return numpy.array(list(map(gist_of, utterances, torch.cat(gists).numpy(), strict=True)))
+        return torch.cat(gists).numpy()
 
     def experience_of(self, labels: Sequence[Example]) -> Experience:
         labels = self.derivable(draw(labels, min(len(labels), MOST_LABELS), random.Random(0)))

@@ -16,7 +16,7 @@ from semisup_parsing.data.records import Record
 from semisup_parsing.languages.language import Language, Program, Utterance
 from semisup_parsing.models.confidence.experience import Experience
 from semisup_parsing.models.confidence.logistic import chances
-from semisup_parsing.models.confidence.prior import PRIOR
+from semisup_parsing.models.confidence.prior import prior_for
 from semisup_parsing.models.confidence.signs import signs_of
 from semisup_parsing.models.parser import Parser
 from semisup_parsing.models.prediction import Answer, Candidate, answer_of
@@ -63,8 +63,8 @@ class Distillation(Objective):
         examples = [Example(Record("unlabelled"), each, None) for each in utterances]
         answers = map(answer_of, examples, first.parse(utterances, self.samples), strict=True)
         found = [each for each in answers if isinstance(each, Answer)]
-        on_topic = chances(PRIOR.on_topic, signs_of(labels, found)) >= self.least_relevance
-        kept = list(compress(found, on_topic))
+        relevance = chances(prior_for(labels).on_topic, signs_of(labels, found))
+        kept = list(compress(found, relevance >= self.least_relevance))
         utterances = [each.utterance for each in kept]
         beams = [[each.runnable for each in kept]]
         beams += [voter.parse(utterances, self.samples) for voter in others]

@@ -20,7 +20,7 @@ def error_section(model: SemiSupervisedParser, examples: Sequence[Example]) -> d
     parser = model.parser
     predictions = parser.predictions(examples, model.parse([each.utterance for each in examples]))
     is_right = [each.is_correct(x) for each, x in zip(predictions, examples, strict=True)]
-    errors = [
+    errors: list[dict[str, Any]] = [
         {
             "utterance": example.record.utterance,
             "predicted": prediction.program or "",

@@ -2,7 +2,6 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from allennlp.models import Model
 from torch import Tensor, nn
 
 
@@ -12,8 +11,8 @@ class Stage:
     name: str
     trained: nn.ModuleDict
     """Each one's gradient is clipped on its own."""
-    judged: Model | None
-    """The model whose result on dev decides which epoch is best."""
+    judged: Any
+    """The model whose result on dev decides which epoch is best, or `None`."""
     metrics: Mapping[str, Any] = {}
     """For `metrics.json`, beside those on dev."""
     keeps_start_unless_beaten = False

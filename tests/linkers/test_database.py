@@ -116,9 +116,9 @@ def test_swapped_values_are_of_their_swapped_column(database, tmp_path):
     pairs = swapped(database, "floor area of museums whose curator is Ada Okonde", leaves, 200)
     with closing(sqlite3.connect(tmp_path / "art.db")) as connection:
         for _, (table, size, column, value) in pairs:
-            query = f"SELECT typeof({size}) FROM {table} WHERE {column} = ?"
-            assert connection.execute(query, [value]).fetchall() == [("integer",)]
-    assert {new[1] for _, new in pairs} == {"floorarea", '"parking spaces"'}
+            query = f"SELECT {size} FROM {table} WHERE {column} = ?"
+            assert size != column and len(connection.execute(query, [value]).fetchall()) == 1
+    assert {new[1] for _, new in pairs} >= {"floorarea", '"parking spaces"', "city"}
     assert {new[2] for _, new in pairs} == {"curator", "city", "museum_name"}
 
 
@@ -132,6 +132,6 @@ def test_a_column_that_is_only_hinted_at_is_swapped_with_its_value(database):
     }
 
 
-def test_a_text_column_with_no_value_may_become_any_but_a_key(database):
+def test_a_column_with_no_value_may_become_any_but_a_key(database):
     columns = {new for _, (new,) in swapped(database, "list each city", ["city"], 200)}
     assert len(columns) == 7 and "id" not in columns

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from semisup_parsing.data import lexicon
 from semisup_parsing.models.confidence.experience import Experience
 from semisup_parsing.models.confidence.logistic import Weights, chances, fitted
-from semisup_parsing.models.confidence.prior import PRIOR, Prior
+from semisup_parsing.models.confidence.prior import Prior, prior_for
 from semisup_parsing.models.confidence.signs import Signs, signs_of
 from semisup_parsing.models.prediction import Answer
 
@@ -31,9 +31,10 @@ class Calibration:
         experience: Experience,
         signs: Sequence[Signs],
         is_right: Sequence[bool],
-        prior: Prior = PRIOR,
+        prior: Prior | None = None,
     ) -> Self:
         """To predictions for labels that the parser has not learnt. All of those are on topic."""
+        prior = prior or prior_for(experience)
         ceilings = chances(prior.on_topic, signs)
         right = fitted(prior.right, prior.deviations, signs, is_right, ceilings)
         return cls(experience, prior.on_topic, right)

@@ -1,7 +1,6 @@
 """What the labels are like, so that a prediction can be held against them."""
 
 import math
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,8 +15,6 @@ from semisup_parsing.values.grounding import Grounding
 
 MOST_LABELS = 1_000
 """Of those that are remembered, since each prediction is compared with them all."""
-_HASHED = 1_021
-_LONG_WORD = 8
 _NEIGHBOURS = 3
 _FURTHEST = 0.1
 _LEAST_RATIO = 1.5
@@ -33,6 +30,7 @@ class Experience:
     counts: dict[str, int]
     """Of words, skeletons and origins."""
     gists: list[list[int]]
+    """Each is empty without a pretrained encoder."""
     near: float
     far: float
     """The usual distances from a label to its nearest others, and to its furthest."""
@@ -81,16 +79,6 @@ class Experience:
     @cached_property
     def _vectors(self) -> NDArray[numpy.float32]:
         return numpy.array(self.gists, numpy.float32) / _SCALE
-
-
-def gist_of(utterance: Utterance, encoded: NDArray[numpy.float32]) -> NDArray[numpy.float32]:
-    """A pretrained encoder's, or else the counts of its hashed words, as a unit vector."""
-    if len(encoded):
-        return encoded
-    places = [zlib.crc32(word.encode(errors="replace")) % _HASHED for word in utterance.words]
-    lengths = [min(len(word), _LONG_WORD) for word in utterance.words]  # short words say little
-    counts = numpy.bincount(places, lengths, _HASHED).astype(numpy.float32)
-    return counts / max(float(numpy.linalg.norm(counts)), 1.0)
 
 
 def words_in(utterance: Utterance) -> dict[int, str]:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from semisup_parsing.models.confidence.experience import Experience
 from semisup_parsing.models.confidence.logistic import Weights
 
 
@@ -24,3 +25,9 @@ PRIOR = Prior(
     },
     {"bias": 0.8, "sureness": 0.15, "tagging": 0.3, "origins": 0.1, "is_new": 0.3, "is_empty": 0.3},
 )
+ON_TOPIC_BY_WORDS = {"bias": 4.0, "unknown": -13.0, "shortness": -2.0}
+
+
+def prior_for(labels: Experience) -> Prior:
+    """Without a pretrained encoder, only its words tell an utterance's subject."""
+    return PRIOR if labels.gists[0] else PRIOR._replace(on_topic=ON_TOPIC_BY_WORDS)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from semisup_parsing.languages.executor import ExecutorError
-from semisup_parsing.models.confidence.experience import Experience, gist_of, words_in
+from semisup_parsing.models.confidence.experience import Experience, words_in
 from semisup_parsing.models.prediction import Answer
 
 _SUREST = 1e-4
@@ -33,7 +33,7 @@ class Signs(NamedTuple):
 def signs_of(experience: Experience, answers: Sequence[Answer]) -> list[Signs]:
     if not answers:
         return []
-    gists = [gist_of(answer.utterance, answer.reading.gist) for answer in answers]
+    gists = [answer.reading.gist for answer in answers]
     strangeness = experience.strangeness(gists).tolist()
     return [_signs(experience, *each) for each in zip(answers, strangeness, strict=True)]
 
