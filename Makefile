@@ -21,7 +21,7 @@ $(VENV)/installed: pyproject.toml uv.lock .python-version | $(filter $(OWN_UV),$
 	@touch $@
 
 test: install
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 # With plain pip, each into a new environment.
 test-installs: install
