@@ -14,18 +14,18 @@ class Prior(NamedTuple):
 
 
 PRIOR = Prior(
-    {"bias": 5.7, "strangeness": -2.47, "unknown": -4.73, "shortness": -2.0},
+    {"bias": 5.79, "strangeness": -2.57, "unknown": -4.38, "shortness": -2.0},
     {
-        "bias": 0.11,
-        "sureness": 0.54,
-        "tagging": -1.79,
+        "bias": -0.63,
+        "sureness": 0.72,
+        "tagging": -1.53,
         "origins": -0.3,
-        "is_new": -0.75,
-        "is_empty": -1.63,
+        "is_new": -0.72,
+        "is_empty": -1.17,
     },
     {"bias": 0.8, "sureness": 0.15, "tagging": 0.3, "origins": 0.1, "is_new": 0.3, "is_empty": 0.3},
 )
-ON_TOPIC_BY_WORDS = {"bias": 4.0, "unknown": -13.0, "shortness": -2.0}
+ON_TOPIC_BY_WORDS = {"bias": 3.0, "unknown": -10.86, "shortness": -2.0}
 
 
 def prior_for(labels: Experience) -> Prior:
