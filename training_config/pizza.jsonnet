@@ -65,7 +65,7 @@ local parser = {
       reconstructor: { learning_rate: 2e-3, patience: 4, reloads: 2, max_epochs: 100 },
       supervised: parsing { max_epochs: 2, passes: 12 },
       teacher: parsing { encoder_rate: 0.015, max_epochs: 2, passes: 11 },
-      joint: parsing { learning_rate: 2e-3, doubt: 2, max_epochs: 2, passes: 12 },
+      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 2, passes: 12 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, passes: 9 },
     },
   },

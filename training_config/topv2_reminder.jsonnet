@@ -71,7 +71,7 @@ local distillation = {
       reconstructor: { learning_rate: 2e-3, patience: 3, reloads: 2, max_epochs: 65 },
       supervised: parsing { max_epochs: 2, passes: 10 },
       teacher: parsing { encoder_rate: 0.015, max_epochs: 2, passes: 9 },
-      joint: parsing { learning_rate: 2e-3, doubt: 2, max_epochs: 2, passes: 5 },
+      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 2, passes: 5 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, passes: 4 },
     },
   },

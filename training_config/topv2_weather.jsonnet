@@ -71,7 +71,7 @@ local distillation = {
       reconstructor: { learning_rate: 2e-3, patience: 8, reloads: 2, max_epochs: 182 },
       supervised: parsing { max_epochs: 1, passes: 31 },
       teacher: parsing { encoder_rate: 0.015, max_epochs: 1, passes: 28 },
-      joint: parsing { learning_rate: 2e-3, doubt: 2, max_epochs: 1, passes: 16 },
+      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 1, passes: 16 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, passes: 6 },
     },
   },
