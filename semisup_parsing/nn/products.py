@@ -6,6 +6,7 @@ takes longer than most products do. So the rows are padded to one of a few sizes
 """
 
 import math
+from functools import cache
 from typing import Any
 
 import torch
@@ -16,7 +17,6 @@ from semisup_parsing.errors import InputError
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 _TINY_PRODUCT = 400_000  # multiplications
-_CAN_PACK = torch.backends.mkldnn.is_available()
 
 
 class Precision:
@@ -86,6 +86,13 @@ class _ReducedLinear(torch.autograd.Function):
         return (d_outputs @ weight)[:count], d_weight, None, d_bias
 
 
+@cache
+def _can_pack(dtype: torch.dtype) -> bool:
+    return torch.backends.mkldnn.is_available() and (
+        dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    )
+
+
 class PackedLinear:
     """Multiplies by a weight that is laid out once for many products. Not differentiable."""
 
@@ -95,7 +102,7 @@ class PackedLinear:
         self._bias = None if bias is None else bias.detach().to(dtype)
         # A call to oneDNN has a fixed cost that a tiny fp32 product does not win back.
         self._plain_up_to = _TINY_PRODUCT // weight.numel() if dtype == torch.float32 else 0.0
-        if _CAN_PACK and weight.device.type == "cpu":
+        if weight.device.type == "cpu" and _can_pack(dtype):
             self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 64)
             self._multiply = torch.ops.mkldnn._linear_pointwise.default
         else:

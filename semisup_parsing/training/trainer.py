@@ -16,6 +16,7 @@ from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
+from semisup_parsing.training.calibrating import Calibrating
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Schedule
 from semisup_parsing.training.stage import Stage
@@ -134,7 +135,8 @@ class SemiSupervisedTrainer(Trainer):
         stage.resume(result["weights"])
         stage.was_rejected = result["progress"].get("kept_start", False)
         self._folder.save_finished_stage(stage.file, result)
-        self._folder.record_history(stage.name, result["progress"]["history"])
+        if not isinstance(stage, Calibrating):
+            self._folder.record_history(stage.name, result["progress"]["history"])
         self._has_parser |= stage.judged is self.model.parser
         return result["progress"]
 

@@ -57,15 +57,15 @@ def test_tensorboard_steps_rise_across_the_stages(unbroken):
 def test_recovery_ends_like_an_unbroken_run(
     tmp_path, monkeypatch, unbroken, stage, finished_epochs
 ):
-    save = RunFolder.save_checkpoint
+    save = RunFolder.save
 
     def fail(folder, name, state):
-        if (name, state["progress"]["epoch"]) == (stage, finished_epochs + 1):
+        if name == f"stages/{stage}{'' if finished_epochs else '.checkpoint'}.th":
             raise OSError("the power is cut")
         save(folder, name, state)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="power"):
-        patch.setattr(RunFolder, "save_checkpoint", fail)
+        patch.setattr(RunFolder, "save", fail)
         train(tmp_path, TINY)
     train(tmp_path, TINY, "--recover")
     assert same_weights(tmp_path, unbroken)
