@@ -118,7 +118,8 @@ def test_swapped_values_are_of_their_swapped_column(database, tmp_path):
         for _, (table, size, column, value) in pairs:
             query = f"SELECT {size} FROM {table} WHERE {column} = ?"
             assert size != column and len(connection.execute(query, [value]).fetchall()) == 1
-    assert {new[1] for _, new in pairs} >= {"floorarea", '"parking spaces"', "city"}
+    others = {'"parking spaces"', "city", "museum_name", "opening_date", "closing_date"}
+    assert {new[1] for _, new in pairs} == {"floorarea", *others}
     assert {new[2] for _, new in pairs} == {"curator", "city", "museum_name"}
 
 
