@@ -5,6 +5,8 @@ DEMO := runs/demo
 OWN_UV := .venv-uv/bin/uv
 UV ?= $(or $(shell command -v uv),$(OWN_UV))
 export UV_PROJECT_ENVIRONMENT := $(VENV)
+# Where Python may not keep what it compiles, each command would compile torch again.
+COMPILE := $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 
 .PHONY: install test test-installs lint demo
 
@@ -17,7 +19,7 @@ $(OWN_UV):
 $(VENV)/installed: pyproject.toml uv.lock .python-version | $(filter $(OWN_UV),$(UV))
 	@$(UV) venv --quiet --clear $(VENV) 2>/dev/null || { v=$$(cat .python-version); \
 		echo "error: Python $$v is missing; type: $(UV) python install $$v" >&2; exit 1; }
-	$(UV) sync --quiet --frozen
+	$(UV) sync --quiet --frozen $(COMPILE)
 	@touch $@
 
 test: install

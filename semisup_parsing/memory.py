@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-import torch
-
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
@@ -23,10 +21,22 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """What is made in the block goes straight to the oldest generation, without being walked."""
+    with collector_paused():
+        yield
+        if not gc.get_freeze_count():  # what the program has frozen stays so
+            gc.freeze()
+            gc.unfreeze()
+
+
 @cache
 def reuse_freed_tensors() -> None:
     """
     glibc hands large blocks back to the system when they are freed, so every step would fault
     their pages in again. Once it has seen a block freed, it keeps those up to that size, to 32 MB.
     """
+    import torch  # here, so that it can be imported under `importing`
+
     torch.empty(31 << 20, dtype=torch.uint8, device="cpu")

@@ -3,8 +3,7 @@
 import importlib
 import pkgutil
 
-from semisup_parsing.commands.errors import shorten_errors_of_allennlp
-from semisup_parsing.memory import collector_paused
+from semisup_parsing.memory import importing
 
 _PACKAGES = (
     "linkers",
@@ -18,7 +17,9 @@ _PACKAGES = (
 )
 
 # Not by AllenNLP's helper, which lets files in the current folder stand in for our libraries.
-with collector_paused():
+with importing():
+    from semisup_parsing.commands.errors import shorten_errors_of_allennlp
+
     for name in _PACKAGES:
         package = importlib.import_module(f"semisup_parsing.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):

@@ -1,7 +1,9 @@
 """The `semisup-parsing` script."""
 
+import atexit
 import importlib
 import multiprocessing
+import os
 import sys
 
 from semisup_parsing import require_allennlp
@@ -20,6 +22,15 @@ def main() -> None:
     except ModuleNotFoundError as error:
         sys.exit(f"error: {error}")
     exit_if_asked(sys.argv[1:])
+    is_done = False
+
+    @atexit.register  # before the libraries register theirs, so that it runs after those
+    def leave() -> None:
+        """Python would take seconds to free the libraries, object by object."""
+        if is_done:
+            sys.stdout.flush()
+            os._exit(0)
+
     importlib.import_module(_PLUGIN)
 
     import allennlp.__main__  # noqa: F401  (it sets up logging)
@@ -30,3 +41,5 @@ def main() -> None:
     install_sigterm_handler()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run(sys.argv[1:])
+    # A user's own code may count on Python to close its files.
+    is_done = not any(word.startswith("--inc") for word in sys.argv)

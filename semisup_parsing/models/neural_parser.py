@@ -96,10 +96,10 @@ class NeuralParser(Parser):
         self._keywords = set(manifest.keywords if manifest.routes else ())
         self._words = lexicon.ids_in(vocab, lexicon.WORDS)
         self._tokens = CopyVocabulary(manifest.tokens, self._tables, manifest.keywords)
-        pretrained = None
+        pretrained, products = None, Precision(precision)
         if pretrained_encoder:
             pretrained = PretrainedEncoder(
-                pretrained_encoder, manifest.encoder, is_new, frozen_share
+                pretrained_encoder, manifest.encoder, is_new, frozen_share, products.allows_int8
             )
         sizes = len(self._words) + 1, embedding_size, hidden_size
         decoder = Decoder(
@@ -112,7 +112,7 @@ class NeuralParser(Parser):
             field_size=field_size,
             parent_feeding=parent_feeding,
             dropout=dropout,
-            precision=Precision(precision),
+            precision=products,
             coverage=coverage,
             roles=len(manifest.roles),
             names=pretrained.pieces_of(self._names()) if pretrained and manifest.routes else None,

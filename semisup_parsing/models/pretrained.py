@@ -10,6 +10,7 @@ import transformers
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from transformers.initialization import no_init_weights
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.tokens import words_of_name
@@ -17,7 +18,7 @@ from semisup_parsing.models.packing import USUAL_WIDTH, Rows
 from semisup_parsing.nn.dropout import Dropout
 from semisup_parsing.nn.encoder import Pretrained
 from semisup_parsing.nn.grouping import length_groups
-from semisup_parsing.nn.products import RestingLinear
+from semisup_parsing.nn.resting import RestingLinear
 from semisup_parsing.nn.source import SourceBatch
 
 _MOST_PIECES = 504
@@ -29,6 +30,8 @@ _PASS_OVERHEAD = 300
 """One more pass costs about as much as this many pieces of padding."""
 _PACKABLE = {"bert": 0, "distilbert": 0, "roberta": 2, "xlm-roberta": 2, "mpnet": 2}
 """The kinds of encoder that can read several texts in a row, with the first position of each."""
+_WIDEST_IN_INT8 = 384
+"""Wider encoders have outliers among their activations, which bytes keep too poorly."""
 _NEVER = -1e9
 
 
@@ -59,21 +62,28 @@ class PretrainedEncoder(Pretrained):
     """Built from its `description`, so an archive needs nothing of the model of that `name`."""
 
     def __init__(
-        self, name: str, description: Sequence[str], is_new: bool, frozen_share: float = 0.0
+        self,
+        name: str,
+        description: Sequence[str],
+        is_new: bool,
+        frozen_share: float = 0.0,
+        allows_int8: bool = False,
     ) -> None:
         super().__init__()
         self._name = name
         config = transformers.AutoConfig.for_model(**json.loads(description[0]))
         if hasattr(config, "attention_probs_dropout_prob"):
             config.attention_probs_dropout_prob = 0.0  # it costs more time than it gains accuracy
-        self.transformer = transformers.AutoModel.from_config(config, trust_remote_code=False)
+        with no_init_weights():  # they are loaded, from the model of that name or from an archive
+            self.transformer = transformers.AutoModel.from_config(config, trust_remote_code=False)
         # Half of a small model's weights, of which few labels would move only a few.
         self.transformer.get_input_embeddings().requires_grad_(False)
+        allows_int8 &= config.hidden_size <= _WIDEST_IN_INT8
         for place, module in list(self.transformer.named_modules()):
             if isinstance(module, nn.Dropout):
                 self.transformer.set_submodule(place, Dropout(module.p))
             elif type(module) is nn.Linear:
-                self.transformer.set_submodule(place, RestingLinear.of(module))
+                self.transformer.set_submodule(place, RestingLinear.of(module, allows_int8))
         self._freeze(round(frozen_share * config.num_hidden_layers))
         self.size, self._kind = config.hidden_size, config.model_type
 

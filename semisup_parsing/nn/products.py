@@ -20,13 +20,19 @@ _TINY_PRODUCT = 400_000  # multiplications
 
 
 class Precision:
-    """`"fp32"`, `"bf16"`, or `"auto"`: bf16 on a CPU that has instructions for it, else fp32."""
+    """
+    `"fp32"`, `"bf16"`, or `"auto"`: bf16 on a CPU that has instructions for it, else fp32. On any
+    other CPU with AVX2, `"auto"` allows int8 in the layers of a pretrained encoder.
+    """
 
     def __init__(self, name: str = "auto") -> None:
         if name not in ("auto", *_DTYPES):
             raise InputError(f"precision is 'auto', 'fp32' or 'bf16', not {name!r}")
         self._name = name
         self._cpu_has_bf16 = torch.cpu._is_avx512_bf16_supported()
+        self.allows_int8 = (
+            name == "auto" and not self._cpu_has_bf16 and torch.cpu._is_avx2_supported()
+        )
 
     def on(self, device: torch.device) -> torch.dtype:
         if self._name == "auto":
@@ -122,35 +128,3 @@ class PackedLinear:
         if inputs.shape[0] <= self._plain_up_to:
             return functional.linear(inputs, self.weight, self._bias)
         return self._multiply(inputs, self._packed, self._bias, "none", [], "")
-
-
-class RestingLinear(torch.nn.Linear):
-    """A layer that keeps its weight packed while it does not learn, in autocast's type."""
-
-    _kept: tuple[object, PackedLinear] | None = None
-
-    @classmethod
-    def of(cls, layer: torch.nn.Linear) -> "RestingLinear":
-        own = cls(layer.in_features, layer.out_features, device="meta")
-        own.weight, own.bias = layer.weight, layer.bias
-        return own
-
-    def train(self, mode: bool = True) -> "RestingLinear":
-        if mode and self.weight.requires_grad:
-            self._kept = None  # a fused optimizer does not count its changes in `_version`
-        return super().train(mode)
-
-    def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "_kept": None}  # packed weights cannot be copied
-
-    def forward(self, input: Tensor) -> Tensor:
-        weight, device = self.weight, input.device.type
-        learns = weight.requires_grad and (self.training or torch.is_grad_enabled())
-        if learns or input.requires_grad:
-            return super().forward(input)
-        is_reduced = torch.is_autocast_enabled(device)
-        dtype = torch.get_autocast_dtype(device) if is_reduced else weight.dtype
-        key = weight._version, weight.data_ptr(), dtype
-        if self._kept is None or self._kept[0] != key:
-            self._kept = key, PackedLinear(weight, dtype, self.bias)
-        return self._kept[1].unpadded(input.flatten(0, -2)).view(*input.shape[:-1], -1)

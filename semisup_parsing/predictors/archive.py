@@ -118,7 +118,7 @@ def _load_weights(model: Model, path: Path) -> None:
         if file.testzip():
             raise InputError("the weights are damaged")
     try:
-        weights = torch.load(path, map_location="cpu", weights_only=True)
+        weights = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
     except UnpicklingError:
         raise InputError("the weights are refused: they hold more than tensors") from None
     for name in list(weights):

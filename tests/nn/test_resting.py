@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch import nn
 
-from semisup_parsing.nn.products import RestingLinear
+from semisup_parsing.nn.resting import RestingLinear
 
 
 @pytest.mark.parametrize("is_frozen", [False, True])
