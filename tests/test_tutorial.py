@@ -31,7 +31,7 @@ def follow(tmp_path, monkeypatch, capsys):
         shutil.copytree(FIXTURES / files, tmp_path, dirs_exist_ok=True)
         monkeypatch.chdir(tmp_path)
         shorter = {f"trainer.stages.{stage}.max_epochs": 1 for stage in stages}
-        shorter |= {f"trainer.stages.{stage}.passes": passes for stage, passes in stages.items()}
+        shorter |= {f"trainer.stages.{stage}.steps": steps for stage, steps in stages.items()}
         flags = {"init": more_flags, "label": ["--port=0"], "serve": ["--port=0"]}
         lines = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines()
         for program, command, *arguments in map(shlex.split, lines):
@@ -71,12 +71,12 @@ def test_from_a_spreadsheet_and_a_database_round_the_loop_to_a_service(follow, m
                 client.post("/save", json=step).raise_for_status()
 
     monkeypatch.setattr(server, "run", as_a_user)
-    printed = follow("tutorial.md", "tutorial-sql", {"supervised": 40, "final": 1})
+    printed = follow("tutorial.md", "tutorial-sql", {"supervised": 160, "final": 4})
     assert printed.endswith("[['Polar Star']]\n") and served == expected
 
 
 def test_from_a_grammar_to_a_parser(follow, tmp_path):
-    stages = {"supervised": 25, "joint": 2, "final": 1}
+    stages = {"supervised": 425, "joint": 50, "final": 25}
     printed = follow("own-language.md", "tutorial", stages, ["--encoder=none"])
     assert json.loads((tmp_path / "metrics.json").read_text())["accuracy"] > 0.8
     assert printed.endswith("when date < 2020-01-01 then delete\n")

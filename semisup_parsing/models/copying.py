@@ -80,6 +80,11 @@ class CopyVocabulary:
         known, first_copy = self._actions.get, self._first_action + self.unknown + 1
         return [known(each) or GenToken(literals[each - first_copy]) for each in numbers]
 
+    def copied(self, numbers: Iterable[int], literals: Sequence[str]) -> list[str]:
+        """The tokens of these actions that could not have been generated."""
+        first_copy = self._first_action + self.unknown + 1
+        return [literals[each - first_copy] for each in numbers if each >= first_copy]
+
     def with_unseen_values(
         self, source: Source, derivation: Sequence[int], rate: float
     ) -> tuple[Source, Sequence[int]]:

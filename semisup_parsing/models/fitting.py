@@ -1,7 +1,8 @@
 """From labelled pairs to the manifest of a transition parser."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 
 from semisup_parsing.grammar import Grammar, tree_to_actions
 from semisup_parsing.languages.language import Language, Pair, Utterance
@@ -73,7 +74,13 @@ class Fitting:
         trees = (aligned(grammar, tree, offer, unaligned) for offer, tree in self._labels)
         seen = Counter(leaf.role for tree in trees for leaf in leaves_of(tree) if leaf.stretches)
         roles = [role for role, _ in seen.most_common(_MOST_ROLES)] or [""]
-        return self._manifest(types, keywords, roles, [sorted(each) for each in types.values()])
+        manifest = self._manifest(types, keywords, roles, [sorted(each) for each in types.values()])
+        return replace(manifest, repeats=any(self._repeats(each, types) for each in self._labels))
+
+    def _repeats(self, label: Label, constants: Container[str]) -> int:
+        offer, leaves = label.offer, leaves_of(with_leaves(self._grammar, label.tree))
+        pieces = (piece for leaf in leaves for piece in pieces_of(leaf, self._grammar, offer))
+        return offer.repeats(x for x in pieces if x in offer.by_value and x not in constants)
 
     def _manifest(
         self,

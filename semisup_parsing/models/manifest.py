@@ -42,6 +42,8 @@ class Manifest:
     """The fields that spans are copied into."""
     token_types: list[list[str]] = field(default_factory=list)
     """With spans, those as which each of `tokens` can be generated."""
+    repeats: bool = True
+    """Whether some label copies a value more often than it is said."""
 
     @classmethod
     def stored_in(cls, vocab: Vocabulary) -> Self | None:

@@ -36,6 +36,7 @@ from semisup_parsing.nn.decoder import Decoder
 from semisup_parsing.nn.encoder import Encoder
 from semisup_parsing.nn.forest import Derivation
 from semisup_parsing.nn.products import Precision
+from semisup_parsing.nn.reading import Reading
 from semisup_parsing.nn.scorer import score_derivations
 from semisup_parsing.nn.search import BeamSearch
 from semisup_parsing.nn.source import Source, SourceBatch
@@ -48,6 +49,8 @@ MAX_BEAM_SIZE = 1_000
 _ENCODED_AT_ONCE = 64
 _PRESENCE_WEIGHT = 0.5
 """A step cannot see what a program will leave out, so a beam is reordered by its symbols."""
+_REPEAT_PENALTY = 6.0
+"""For copying a value more often than it is said, where no label does."""
 
 
 class NeuralParser(Parser):
@@ -270,11 +273,17 @@ class NeuralParser(Parser):
                     partial(self._grounding, offer, tree),
                 )
                 by_text[text] = Candidate(program, score, derivation, reading, ground)
-                evidence.append(score - _PRESENCE_WEIGHT * reading.regret(derivation))
+                evidence.append(score - self._penalty(offer, derivation, reading))
                 if len(by_text) == count:
                     break
         beam = list(by_text.values())
         return shared_out(beam, evidence) if self.manifest.routes else beam
+
+    def _penalty(self, offer: Offer, derivation: Derivation, reading: Reading) -> float:
+        """For what only a whole program shows."""
+        copied = () if self.manifest.repeats else self._tokens.copied(derivation, offer.literals)
+        repeats = offer.repeats(copied) if copied else 0
+        return _PRESENCE_WEIGHT * reading.regret(derivation) + _REPEAT_PENALTY * repeats
 
 
 def _checked(beam_size: int) -> int:

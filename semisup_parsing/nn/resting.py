@@ -34,7 +34,7 @@ class Int8Linear:
         """`inputs @ weight.T + bias`."""
         rows = torch.ops.quantized.embedding_bag_byte_prepack.default(inputs)
         # shape of both: (rows, 1)
-        step, lowest = rows[:, -_TRAILER:].contiguous().view(torch.float32).chunk(2, dim=1)
+        step, lowest = rows.view(torch.float32)[:, -2:].chunk(2, dim=1)
         plain_floats = 1.0, 0, torch.float32, "none", (), ""
         sums = torch.ops.onednn.qlinear_pointwise.default(
             rows, 1.0, 0, self._packed, self._steps, self._zeros, None, *plain_floats
@@ -51,7 +51,8 @@ class RestingLinear(nn.Linear):
     @classmethod
     def of(cls, layer: nn.Linear, allows_int8: bool = False) -> "RestingLinear":
         own = cls(layer.in_features, layer.out_features, device="meta")
-        own.weight, own.bias, own._allows_int8 = layer.weight, layer.bias, allows_int8
+        own.weight, own.bias = layer.weight, layer.bias
+        own._allows_int8 = allows_int8 and layer.in_features % 4 == 0  # to read floats in its rows
         return own
 
     def train(self, mode: bool = True) -> "RestingLinear":

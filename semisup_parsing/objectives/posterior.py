@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from semisup_parsing.languages.language import Utterance
+from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.objectives.samples import Samples
@@ -19,6 +20,9 @@ class Posterior(Objective):
         q(z|x) * p(x|z) ** reconstruction_weight * p(z) ** prior_weight
 
     all without dropout. If that of the best reaches `threshold`, it is learnt as a label.
+
+    A word is easiest to reconstruct from a program that holds it, so where any span can be a value,
+    the best program would copy them all. There the parser alone says which words are values.
     """
 
     trains = ("parser", "reconstructor")
@@ -42,6 +46,8 @@ class Posterior(Objective):
             [each for each in beam if runs(each.program)]
             for beam in model.parser.parse(utterances, self.samples)
         ]
+        if model.parser.manifest.routes:
+            beams = list(map(_copying_as_the_best, beams))
         labels = []
         for beam, features in zip(beams, model.features(utterances, beams), strict=True):
             posterior = torch.softmax(features @ features.new_tensor(self._exponents), 0)
@@ -51,3 +57,8 @@ class Posterior(Objective):
             return self.no_loss(model)
         scores = samples.parser_scores + samples.reconstruction_scores
         return -self.weight * scores.sum() / len(utterances)
+
+
+def _copying_as_the_best(beam: list[Candidate]) -> list[Candidate]:
+    used = [each.ground().used for each in beam]
+    return [each for each, own in zip(beam, used, strict=True) if own == used[0]]

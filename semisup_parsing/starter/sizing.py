@@ -46,21 +46,15 @@ class Sizing:
     def joint_batch_size(self) -> int:
         return 2 * self.batch_size
 
-    def schedule(self, share: float, steps_per_pass: float = 1.0) -> str:
+    def schedule(self, share: float) -> str:
         """
         For that share of the parser's steps. Their number grows with the root of the labels'. A
         pretrained encoder needs fewer, and forgets what it knew over more.
         """
         steps = max(400 * math.sqrt(self.labelled / 250), 300) * (1 if self.has_encoder else 3)
         steps *= share * min(_FEWEST_STEPS + self._new_share**2, 1)
-        epochs = min(math.ceil(steps / _STEPS_PER_EPOCH), self.epochs(steps / steps_per_pass, 1))
-        return f"max_epochs: {epochs}, passes: {self.epochs(steps / steps_per_pass / epochs, 1)}"
-
-    def joint_schedule(self, share: float) -> str:
-        """A pass has up to three guesses for each label, in batches of twice the size."""
-        if not self.unlabelled:
-            return self.schedule(share)
-        return self.schedule(share, (1 + min(3, self.unlabelled / self.labelled)) / 2)
+        epochs = math.ceil(steps / _STEPS_PER_EPOCH)
+        return f"max_epochs: {epochs}, steps: {math.ceil(steps / epochs)}"
 
     def epochs(self, steps: float, at_least: int) -> int:
         """Enough for so many steps."""

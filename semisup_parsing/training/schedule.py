@@ -45,8 +45,9 @@ class Schedule(FromParams):
     set shows only the first.
 
     With `anneal`, the rate instead rises over the first steps and falls to 0 at `max_epochs`, and
-    the last epoch is kept: a small dev set chooses worse than that. An epoch is `passes` over the
-    data, in each of which a labelled pair is replaced by a variant with the chance `recombine`.
+    the last epoch is kept: a small dev set chooses worse than that. An epoch is so many `steps`, or
+    else one pass over the data. In each pass, a labelled pair is replaced by a variant with the
+    chance `recombine`.
 
     A stage that goes on from a parser is undone if it loses over `doubt` standard errors on dev.
     """
@@ -61,7 +62,7 @@ class Schedule(FromParams):
     beam_size: Optional[int] = None
     later_wins_ties: bool = False
     anneal: bool = False
-    passes: int = 1
+    steps: Optional[int] = None
     recombine: float = 0.0
     doubt: float = 0.0
 

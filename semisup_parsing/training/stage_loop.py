@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from contextlib import closing
 from copy import deepcopy
 from dataclasses import asdict
-from itertools import chain
 from typing import Any
 
 import torch
@@ -130,10 +129,7 @@ class StageLoop:
     def _train(self, rng: random.Random, bar: StageBar) -> dict[str, float]:
         started = time.perf_counter()
         self.stage.trained.train()
-        passes = (
-            self.stage.batches(rng, self.schedule.recombine) for _ in range(self.schedule.passes)
-        )
-        batches = list(chain.from_iterable(passes))
+        batches = self._batches(rng)
         losses, skipped_in_a_row = [], 0
         title = f"{self.stage.name}, epoch {self.progress.epoch + 1}"
         for number, batch in enumerate(batches, start=1):
@@ -156,6 +152,14 @@ class StageLoop:
             "skipped_steps": len(batches) - len(losses),
             "training_seconds": time.perf_counter() - started,
         }
+
+    def _batches(self, rng: random.Random) -> list[Any]:
+        """This process's share of an epoch."""
+        batches = list(self.stage.batches(rng, self.schedule.recombine))
+        count = math.ceil((self.schedule.steps or 0) / processes.count()) or len(batches)
+        while len(batches) < count:
+            batches += self.stage.batches(rng, self.schedule.recombine)
+        return batches[:count]
 
     def step(self, batch: Any) -> float | None:
         """Returns the loss, or `None` if the gradient was not finite and so was not applied."""

@@ -1,6 +1,7 @@
 """What an utterance offers for copying."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -54,6 +55,14 @@ class Offer:
     def split(self, value: str) -> list[str]:
         """The tokens that spell a multi-token value."""
         return split_value(value, self.by_value, longest_first=self.has_spans)
+
+    def repeats(self, copied: Iterable[str]) -> int:
+        """How many of these values are left once each place that says one is used up."""
+        return sum(
+            max(count - len({each.first for each in self.by_value[value]}), 0)
+            for value, count in Counter(copied).items()
+            if count > 1
+        )
 
     def characters(self, stretch: Stretch) -> tuple[int, int]:
         """Where it starts and ends in the text, without the quotes of a quoted token."""

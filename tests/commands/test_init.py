@@ -24,11 +24,11 @@ def init(*flags):
     return Params.from_file("project/config.jsonnet").as_dict(quiet=True)
 
 
-def train_briefly(config, epochs, passes=1):
+def train_briefly(config, epochs, steps=3):
     """From another folder than that of `init`."""
     settings = {
         **{f"trainer.stages.{name}.max_epochs": epochs for name in config["trainer"]["stages"]},
-        **{f"trainer.stages.{name}.passes": passes for name in ("supervised", "joint", "final")},
+        **{f"trainer.stages.{name}.steps": steps for name in ("supervised", "joint", "final")},
         "model.parser.hidden_size": 64,
         "trainer.stages.supervised.learning_rate": 0.01,
     }
@@ -58,7 +58,7 @@ def test_aligned_sexpressions_train_supervised_and_copy_values_that_were_never_s
         Path(name).write_text("\n".join(texts), "utf-8")
     config = init("--language", "sexpression", "--labelled", "a.txt+b.txt")
     assert config["trainer"]["objective"]["type"] == "supervised"
-    assert train_briefly(config, epochs=2, passes=10)["labelled"] == len(rows) * 6
+    assert train_briefly(config, epochs=2, steps=120)["labelled"] == len(rows) * 6
 
     parsed = semisup_parsing.load("run").parse(
         ["hotels in Łódź under 75", "how big is Saint-Étienne"]

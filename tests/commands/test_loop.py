@@ -19,12 +19,12 @@ def pairs(template, form):
     return [{"utterance": template.format(c), "program": f'({form} "{c}")'} for c in CITIES]
 
 
-def passes(supervised, final):
+def steps(supervised, final):
     stages = {"supervised": supervised, "final": final}
     return {
         f"trainer.stages.{stage}.{key}": value
         for stage, count in stages.items()
-        for key, value in {"max_epochs": 1, "passes": count, "learning_rate": 0.01}.items()
+        for key, value in {"max_epochs": 1, "steps": count, "learning_rate": 0.01}.items()
     }
 
 
@@ -34,7 +34,7 @@ def first(tmp_path_factory):
     rows = pairs("hotels in {}", "hotels") + pairs("how big is {}", "size")
     labels = write_jsonl(folder / "pairs.jsonl", rows)
     script("init", folder, "--language=sexpression", "--labelled", labels, "--encoder=none")
-    script("train", folder / "config.jsonnet", "-s", folder / "run", "-o", SMALL | passes(25, 2))
+    script("train", folder / "config.jsonnet", "-s", folder / "run", "-o", SMALL | steps(50, 4))
     return folder
 
 
@@ -67,7 +67,7 @@ def test_only_what_a_person_has_filled_in_is_learnt(first, capsys, caplog):
         script("suggest", archive, "pool.txt", "--output-file", "next.csv")
     script("init", "second", "--from", archive, *earlier, "--labelled", "next.csv")
     assert "next.csv: 2 drafts have no program yet" in caplog.text
-    script("train", "second/config.jsonnet", "-s", "second/run", "-o", passes(12, 2))
+    script("train", "second/config.jsonnet", "-s", "second/run", "-o", steps(24, 4))
     assert "on 3 held-out labels" in capsys.readouterr().out
     metrics = json.loads(Path("second/run/metrics.json").read_text())
     assert (metrics["labelled"], metrics["validation_copies"]) == (30, 0)
@@ -82,7 +82,7 @@ def test_the_start_is_the_earlier_parser(first):
     labels = write_jsonl(Path("new.jsonl"), pairs("map of {}", "map") + pairs("see {}", "hotels"))
     dev = write_jsonl(Path("dev.jsonl"), pairs("hotels in {}", "hotels"))
     script("init", "second", "--from", first / "run", "--labelled", labels, "--dev", dev)
-    still = {**passes(1, 1), "trainer.stages.supervised.learning_rate": 0}
+    still = {**steps(1, 1), "trainer.stages.supervised.learning_rate": 0}
     script("train", "second/config.jsonnet", "-s", "run", "-o", still)
     metrics = json.loads(Path("run/metrics.json").read_text())
     assert (metrics["best_validation_accuracy"], metrics["validation_copies"]) == (1, 10)
@@ -93,5 +93,5 @@ def test_a_parser_of_format_1_can_be_gone_on_from():
     with pytest.raises(SystemExit, match="does not say which labels it has learnt; add --dev"):
         script("init", "second", "--from", archive, "--labelled", labels)
     script("init", "second", "--from", archive, "--labelled", labels, "--dev", labels)
-    script("train", "second/config.jsonnet", "-s", "run", "-o", passes(1, 1))
+    script("train", "second/config.jsonnet", "-s", "run", "-o", steps(1, 1))
     assert semisup_parsing.load("run").parse(["stop"])[0].confidence is not None

@@ -125,11 +125,11 @@ def accuracy(tmp_path_factory):
             "model.parser.word_dropout": 0.3,
             **{f"model.{part}.dropout": 0.0 for part in PARTS},
             "trainer.stages": {
-                "prior": quickly | {"passes": 3},
+                "prior": quickly | {"steps": 140 if "programs" in others else 15},
                 "utterance_model": quickly,
-                "supervised": quickly | {"passes": 12},
-                "reconstructor": quickly | {"passes": 12},
-                "joint": quickly | {"passes": 8, "doubt": 1e9},
+                "supervised": quickly | {"steps": 60},
+                "reconstructor": quickly | {"steps": 60},
+                "joint": quickly | {"steps": 40, "doubt": 1e9},
             },
         }
         return folder, settings, list(test)

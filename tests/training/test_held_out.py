@@ -35,10 +35,10 @@ def settings(tmp_path):
         "validation_data_path": None,
         "data_loader.held_out": 0.25,
         "trainer.objective": "supervised",
-        "trainer.stages.supervised": {"max_epochs": 1, "passes": 20, "learning_rate": 0.01},
+        "trainer.stages.supervised": {"max_epochs": 1, "steps": 40, "learning_rate": 0.01},
         "trainer.stages.final": {
             "max_epochs": 1,
-            "passes": 60,
+            "steps": 120,
             "learning_rate": 0.01,
             "anneal": True,
         },
@@ -81,7 +81,7 @@ def test_an_objective_that_does_harm_never_reaches_the_archive(tmp_path, setting
     write_jsonl(tmp_path / "pairs.jsonl", rows)
     settings |= {
         "data_loader.learn_held_out": True,
-        "trainer.stages.joint": {"max_epochs": 1, "passes": 20, "learning_rate": 0.05},
+        "trainer.stages.joint": {"max_epochs": 1, "steps": 100, "learning_rate": 0.05},
         "trainer.stages.final": {"max_epochs": 1, "later_wins_ties": True},
     }
     train(tmp_path / "clean", settings)

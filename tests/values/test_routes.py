@@ -1,7 +1,10 @@
+import numpy
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from semisup_parsing.nn.reading import Reading
+from semisup_parsing.nn.trail import Found
 from tests.values.build import span_parser, written_for
 
 SEXPRESSION = {"type": "sexpression"}
@@ -79,3 +82,22 @@ def test_a_value_of_several_parts_is_spelled_around_its_span():
     parser, _ = span_parser([("with Sea in it", query.format("Sea"))], {"type": "sql"})
     program, values = written_for(parser, "with Old Man in it", query.format("Old Man"))
     assert program == query.format("Old Man") and values == [("%Old Man%", 5, 12)]
+
+
+@pytest.mark.parametrize("is_usual", [False, True])
+def test_a_value_is_not_copied_more_often_than_it_is_said_unless_labels_do_so(is_usual):
+    pairs = [("ham and egg", '(dish "ham" "egg")'), ("egg on egg", '(dish "egg" "egg")')]
+    pairs += [("double ham", '(dish "ham" "ham")')] * is_usual
+    parser, _ = span_parser(pairs, {"type": "sexpression"})
+    programs = ['(dish "rice" "rice")', '(dish "rice")']
+
+    def best_for(text):
+        utterance, reading = parser.language.utterance(text), Reading(*numpy.zeros((3, 0)))
+        found = [
+            Found(score, parser.derive(utterance, parser.language.program(each)), reading)
+            for score, each in zip((-0.5, -2.0), programs, strict=True)
+        ]
+        return parser._distinct_programs(parser._offer(utterance), found, 2)[0].program.text
+
+    assert best_for("just rice") == programs[0 if is_usual else 1]
+    assert best_for("rice with rice") == programs[0]
