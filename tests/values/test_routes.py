@@ -87,6 +87,7 @@ def test_a_value_of_several_parts_is_spelled_around_its_span():
 @pytest.mark.parametrize("is_usual", [False, True])
 def test_a_value_is_not_copied_more_often_than_it_is_said_unless_labels_do_so(is_usual):
     pairs = [("ham and egg", '(dish "ham" "egg")'), ("egg on egg", '(dish "egg" "egg")')]
+    pairs += [("ham", '(dish "ham")')]
     pairs += [("double ham", '(dish "ham" "ham")')] * is_usual
     parser, _ = span_parser(pairs, {"type": "sexpression"})
     programs = ['(dish "rice" "rice")', '(dish "rice")']
