@@ -1,55 +1,31 @@
 """Times the commands that users type, each in a process of its own."""
 
 import json
-import os
 import random
-import subprocess
-import sys
-import time
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, cycle, islice
 from pathlib import Path
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any
 
 from benchmarks.figure import Figure
-
-
-class Usage(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def measured(*command: object) -> Usage:
-    started = time.perf_counter()
-    environment = {**os.environ, "OMP_NUM_THREADS": "1", "ALLENNLP_LOG_LEVEL": "ERROR"}
-    texts = [json.dumps(each) if isinstance(each, dict) else str(each) for each in command]
-    process = subprocess.Popen(
-        texts, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    errors = process.stderr.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(errors[-2_000:])
-    return Usage(time.perf_counter() - started, usage.ru_maxrss / 1024)
-
-
-def script(*arguments: object) -> Usage:
-    return measured(Path(sys.executable).with_name("semisup-parsing"), *arguments)
+from benchmarks.processes import Usage, script
 
 
 class CommandLine:
     def __init__(self, run: Path, config: dict[str, Any], precision: str, scratch: Path) -> None:
         self.run, self.config, self.scratch = run, config, scratch
         self.archive = run / "model.tar.gz"
-        self.settings = {"model.precision": precision, "model.parser.beam_size": 5}
+        self.settings = {"model.precision": precision}
+        if not config["model"]["parser"].get("beam_margin"):
+            self.settings["model.parser.beam_size"] = 5  # as tranX is timed
 
     def prediction(self, utterances: Sequence[str], count: int) -> Iterator[Figure]:
         """The rate leaves out the start-up, which is timed on a file of one line."""
         one, many = (self._predict(islice(cycle(utterances), size)) for size in (1, count))
-        yield Figure("predict, one line", one.seconds, "s", megabytes=one.megabytes)
+        yield one.named("predict, one line")
         rate = count / (many.seconds - one.seconds)
-        yield Figure(f"predict, {count:,} lines, beam 5", rate, "/s", megabytes=many.megabytes)
+        yield Figure(f"predict, {count:,} lines", rate, "/s", megabytes=many.megabytes)
 
     def _predict(self, utterances: Iterator[str]) -> Usage:
         path = self.scratch / "input.jsonl"
@@ -60,7 +36,7 @@ class CommandLine:
 
     def evaluation(self) -> Iterator[Figure]:
         usage = script("evaluate", self.archive, self.config["test_data_path"], "-o", self.settings)
-        yield Figure("evaluate on test, beam 5", usage.seconds, "s", megabytes=usage.megabytes)
+        yield usage.named("evaluate on test")
 
     def training(self) -> Iterator[Figure]:
         """Rates are those of the median epoch, without its validation."""
@@ -73,6 +49,22 @@ class CommandLine:
         size = self.config["data_loader"]["unlabelled_batch_size"]
         rate = _steps_per_second(history["joint"]) * size
         yield Figure("train, StructVAE, 25 x 5 samples", rate, "/s", megabytes=usage.megabytes)
+
+    def whole_run(self) -> Iterator[Figure]:
+        yield self._train({})[0].named("train, start to end")
+
+    def two_cores(self, steps: int) -> Iterator[Figure]:
+        settings: dict[str, Any] = {
+            f"trainer.stages.{stage}.{key}": value
+            for stage in self.config["trainer"]["stages"]
+            for key, value in {"max_epochs": 1, "steps": steps}.items()
+        }
+        if self.config["trainer"]["objective"]["type"] == "distillation":
+            settings["trainer.objective.most_utterances"] = 10 * steps
+        one, two = (self._train(settings, threads)[1] for threads in (1, 2))
+        for stage in filter(one.get, one):
+            gain = _steps_per_second(two[stage]) / _steps_per_second(one[stage])
+            yield Figure(f"the {stage} stage on two cores, against one", gain, "times")
 
     def time_to_accuracy(self, target: float) -> Iterator[Figure]:
         schedule = {"max_epochs": 14, "learning_rate": 3e-3}
@@ -90,15 +82,15 @@ class CommandLine:
             f"trainer.stages.{name}.max_epochs": 1 for name in self.config["trainer"]["stages"]
         }
         usage, _ = self._train({**stages, "train_data_path.unlabelled": str(path)})
-        name = f"train, an epoch of each stage, {count:,} unlabelled"
-        yield Figure(name, usage.seconds, "s", megabytes=usage.megabytes)
+        yield usage.named(f"train, an epoch of each stage, {count:,} unlabelled")
 
-    def _train(self, settings: dict[str, Any]) -> tuple[Usage, dict[str, Any]]:
+    def _train(self, settings: dict[str, Any], threads: int = 1) -> tuple[Usage, dict[str, Any]]:
         folder, settings = (
             self.scratch / "run",
             {**self.settings, "evaluate_on_test": False, **settings},
         )
-        usage = script("train", self.run / "config.json", "-s", folder, "--force", "-o", settings)
+        flags = "-s", folder, "--force", "-o", settings
+        usage = script("train", self.run / "config.json", *flags, threads=threads)
         return usage, json.loads((folder / "history.json").read_text())
 
 
@@ -113,15 +105,3 @@ def _supervised(schedule: dict[str, Any]) -> dict[str, Any]:
 
 def _steps_per_second(epochs: Sequence[dict[str, float]]) -> float:
     return median(row["steps"] / row["training_seconds"] for row in epochs)
-
-
-def start_up() -> Iterator[Figure]:
-    code = (
-        "import time, allennlp.commands, allennlp.common.util as util\n"
-        "skipped = {'allennlp.sanity_checks', 'allennlp.tools'}\n"
-        "util.import_module_and_submodules('allennlp', exclude=skipped)\n"
-        "started = time.perf_counter(); import semisup_parsing.plugin\n"
-        "print(time.perf_counter() - started)"
-    )
-    result = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True)
-    yield Figure("loading the plugin, after AllenNLP", float(result.stdout), "s")

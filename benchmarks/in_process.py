@@ -35,6 +35,14 @@ class InProcess:
         taken = median(seconds(work) for _ in range(3))
         return Figure(name, items / taken, "/s", operations(work) / taken / self.product_rate)
 
+    def parsing(self) -> Iterator[Figure]:
+        """With the model's own beam."""
+        texts = self.utterances
+        taken = median(seconds(lambda: self.parse(texts)) for _ in range(3))
+        yield Figure("parse", len(texts) / taken, "/s")
+        times = [seconds(lambda text=text: self.parse([text])) for text in texts[:300]]
+        yield Figure("parse, one utterance, median", 1e3 * median(times), "ms")
+
     def decoding(self) -> Iterator[Figure]:
         texts = self.utterances
         yield Figure(f"matrix products, {self.dtype}", self.product_rate / 1e9, "GFLOP/s")
