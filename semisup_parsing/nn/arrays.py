@@ -17,6 +17,7 @@ class Arrays:
     library: Any = torch
 
     def __init__(self, device: torch.device) -> None:
+        self.device = device
         self.arange: Any = partial(torch.arange, device=device)
         self.full: Any = partial(torch.full, device=device)
 
@@ -43,6 +44,7 @@ class HostArrays(Arrays):
     """Picking out rows costs more than it saves, up to this many."""
 
     def __init__(self) -> None:
+        self.device = torch.device("cpu")
         self.arange = partial(numpy.arange, dtype=numpy.int64)
         self.full = partial(numpy.full, dtype=numpy.float32)
 

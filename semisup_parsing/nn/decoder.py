@@ -16,6 +16,7 @@ from semisup_parsing.nn.presence import Presence
 from semisup_parsing.nn.products import Precision, linear
 from semisup_parsing.nn.source import FIRST, INSIDE, OUTSIDE, SourceBatch
 from semisup_parsing.nn.spans import SpanReader
+from semisup_parsing.nn.stacks import Moves
 
 _NAME_GAIN = 10.0
 """Makes a name start out about as large as an embedding."""
@@ -60,6 +61,7 @@ class Decoder(nn.Module):
         self.precision = precision
         self.unknown_token = len(token_types)
         self.legal = LegalActions(tables, token_types)
+        self.moves = Moves(tables, self.legal.choices)
         features = [
             _numbered([slot.field for slot in tables.slots]),
             _numbered([slot.field.type for slot in tables.slots]),

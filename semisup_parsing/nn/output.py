@@ -40,7 +40,6 @@ class LegalActions(nn.Module):
             raise GrammarError(f"a grammar has at most {MAX_PRIMITIVE_TYPES} primitive types")
 
         rows = [[GENERATE, COPY, *(each for each in slot.moves if each >= GATES)] for slot in slots]
-        self.columns = [{action: column for column, action in enumerate(row)} for row in rows]
         masks = [
             [0.0 if action in slot.moves else -math.inf for action in row]
             for slot, row in zip(slots, rows, strict=True)

@@ -16,7 +16,6 @@ from semisup_parsing.nn.reading import readings_of
 from semisup_parsing.nn.search_weights import SearchWeights
 from semisup_parsing.nn.selection import Selection
 from semisup_parsing.nn.source import Source, SourceBatch
-from semisup_parsing.nn.stacks import Moves
 from semisup_parsing.nn.trail import Found
 from semisup_parsing.nn.transition import Transition
 
@@ -45,7 +44,6 @@ class BeamSearch(nn.Module):
         if max_steps < fewest:
             raise InputError(f"max_steps is {max_steps}, but the shortest program takes {fewest}")
         self.decoder = decoder
-        self.moves = Moves(decoder)
         self.max_steps = max_steps
         self.skip_idle = skip_idle
         self._watched = tuple(decoder.parameters())
@@ -103,7 +101,7 @@ class BeamSearch(nn.Module):
         arrays = HostArrays() if skip_idle else Arrays(device)
         weights = self._weights()
         memory = self.decoder.encode(SourceBatch.of(sources, device), weights.cast)
-        hypotheses = Hypotheses(self.moves, arrays, len(sources), beam_size, self.max_steps)
+        hypotheses = Hypotheses(self.decoder.moves, arrays, len(sources), beam_size, self.max_steps)
         transition = Transition(weights, arrays, memory, beam_size, sampling)
         selection = Selection(arrays, arrays.of(weights.choices), len(sources), beam_size, margin)
         for step in range(1, self.max_steps + 1):

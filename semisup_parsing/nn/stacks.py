@@ -1,15 +1,14 @@
-"""The derivation stacks of all hypotheses, as linked lists in one array."""
+"""The derivation stacks of a search or of a forest, as linked lists in one array."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from semisup_parsing.grammar.tables import DONE, Move
+from semisup_parsing.grammar.tables import DONE, GrammarTables, Move
 from semisup_parsing.nn.arrays import Array, Arrays
-from semisup_parsing.nn.decoder import Decoder
 
 
-class Moves(nn.Module):
-    """The grammar's moves, by slot and column."""
+class Moves:
+    """The grammar's moves, by slot and column. They stay on the CPU."""
 
     table: Tensor
     """
@@ -17,20 +16,19 @@ class Moves(nn.Module):
     the constructor from that slot, and the fewest that do so with the child.
     """
 
-    def __init__(self, decoder: Decoder) -> None:
-        super().__init__()
-        tables = decoder.tables
-        self.root = tables.root
+    def __init__(self, tables: GrammarTables, choices: Tensor) -> None:
+        """`choices`, (slots, columns), has the action of each column."""
+        self.root, self.choices = tables.root, choices.cpu().numpy()
         steps = tables.steps_to_close
         moves = [
             [slot.moves.get(action, Move(DONE, DONE)) for action in choices]
-            for slot, choices in zip(tables.slots, decoder.legal.choices.tolist(), strict=True)
+            for slot, choices in zip(tables.slots, choices.tolist(), strict=True)
         ]
         table = [
             [(child, resume, steps[resume], steps[child] + steps[resume]) for child, resume in row]
             for row in moves
         ]
-        self.register_buffer("table", torch.tensor(table).permute(2, 0, 1), persistent=False)
+        self.table = torch.tensor(table, device="cpu").permute(2, 0, 1)
         self.most_steps_after = int(self.table[3].max())
 
 
@@ -46,8 +44,9 @@ class Stacks:
     def __init__(self, moves: Moves, arrays: Arrays, parents: Array, capacity: int) -> None:
         """Starts a stack at the root for each of `parents`."""
         self._arrays, self._most_steps_after = arrays, moves.most_steps_after
-        self._moves = arrays.of(moves.table)
-        self._heap = arrays.of(moves.table.new_empty((1 + capacity, 4))).T
+        table = moves.table.to(arrays.device)
+        self._moves = arrays.of(table)
+        self._heap = arrays.of(table.new_empty((1 + capacity, 4))).T
         self._heap[:, 0] = 0  # this frame ends every stack
         zeros = parents * 0
         # shape: (4, rows)
