@@ -23,7 +23,7 @@ _LABELS, _POOL, _LINES = 300, 8_000, 500
 _BRIEFLY = {
     **{
         f"trainer.stages.{stage}.{key}": value
-        for stage, steps in {"supervised": 60, "joint": 5, "final": 5}.items()
+        for stage, steps in {"supervised": 60, "joint": 5, "final": 5, "final_joint": 5}.items()
         for key, value in {"max_epochs": 1, "steps": steps}.items()
     },
     "trainer.objective.most_utterances": 500,

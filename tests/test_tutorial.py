@@ -76,7 +76,7 @@ def test_from_a_spreadsheet_and_a_database_round_the_loop_to_a_service(follow, m
 
 
 def test_from_a_grammar_to_a_parser(follow, tmp_path):
-    stages = {"supervised": 425, "joint": 50, "final": 25}
+    stages = {"supervised": 425, "joint": 10, "final": 25, "final_joint": 50}
     printed = follow("own-language.md", "tutorial", stages, ["--encoder=none"])
     assert json.loads((tmp_path / "metrics.json").read_text())["accuracy"] > 0.8
     assert printed.endswith("when date < 2020-01-01 then delete\n")

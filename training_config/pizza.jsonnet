@@ -65,8 +65,9 @@ local parser = {
       reconstructor: { learning_rate: 2e-3, patience: 4, reloads: 2, max_epochs: 100 },
       supervised: parsing { max_epochs: 2, steps: 236 },
       teacher: parsing { encoder_rate: 0.015, max_epochs: 2, steps: 213 },
-      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 2, steps: 236 },
+      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 1, steps: 118 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, steps: 166 },
+      final_joint: parsing { learning_rate: 2e-3, doubt: 5, max_epochs: 2, steps: 236 },
     },
   },
 }

@@ -73,6 +73,7 @@ local distillation = {
       teacher: parsing { encoder_rate: 0.015, max_epochs: 2, steps: 253 },
       joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 2, steps: 281 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, steps: 197 },
+      final_joint: parsing { learning_rate: 2e-3, doubt: 5, max_epochs: 2, steps: 281 },
     },
   },
 }

@@ -73,6 +73,7 @@ local distillation = {
       teacher: parsing { encoder_rate: 0.015, max_epochs: 1, steps: 303 },
       joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 1, steps: 336 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, steps: 118 },
+      final_joint: parsing { learning_rate: 2e-3, doubt: 5, max_epochs: 1, steps: 336 },
     },
   },
 }

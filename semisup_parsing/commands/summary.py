@@ -31,8 +31,12 @@ def _results(metrics: dict[str, Any]) -> Iterator[str]:
         before, after = (metrics[f"{x}_validation_accuracy"] for x in ("supervised", "joint"))
         if metrics["joint_rejected"]:
             yield f"{source} did not help on those, so the supervised parser was kept."
+        elif metrics.get("final_joint_rejected"):
+            yield f"{source} made it forget labels, so the parser from before was kept."
         else:
             yield f"{source} added {100 * (after - before):+.1f} points, from {before:.1%}."
+            if guesses := metrics.get("guesses_learnt_after_validation"):
+                yield f"That was a trial. With all the labels, it then learnt {guesses:,} of them."
     if forms := metrics.get("weakest_forms"):
         each = (f"{name} ({wrong} of {total} wrong)" for name, (wrong, total) in forms.items())
         yield f"Weakest forms: {', '.join(each)}."

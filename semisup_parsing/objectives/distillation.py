@@ -52,7 +52,7 @@ class Distillation(Objective):
         self.teacher, self.most_utterances, self.samples = teacher, most_utterances, samples
         self.share, self.threshold, self.per_label = share, threshold, per_label
         self.least_relevance = least_relevance
-        self._weights = (1 - teacher_weight, teacher_weight) if teacher else (1.0,)
+        self._teacher_weight = teacher_weight
         self.guesses: list[Example] = []
 
     def votes(
@@ -74,7 +74,7 @@ class Distillation(Objective):
         ]
 
     def choose(self, parser: Parser, votes: Iterable[tuple[str, Sequence[Opinion]]]) -> None:
-        """Sets `guesses`. An utterance has the supervised parser's opinion, then the teacher's."""
+        """Sets `guesses`. An utterance has the supervised parser's opinion, then any teacher's."""
         language, candidates = parser.language, []
         for text, opinions in votes:
             program, probability = self._winner(language, opinions)
@@ -91,7 +91,8 @@ class Distillation(Objective):
         self, language: Language, opinions: Sequence[Opinion]
     ) -> tuple[Program | None, float]:
         programs, totals = list[Program](), defaultdict[int, float](float)
-        for weight, opinion in zip(self._weights, opinions, strict=True):
+        weights = (1 - self._teacher_weight, self._teacher_weight) if len(opinions) > 1 else (1.0,)
+        for weight, opinion in zip(weights, opinions, strict=True):
             for text, probability in opinion:
                 programs.append(program := Program(text, language))
                 first = next(n for n, each in enumerate(programs) if language.same(each, program))

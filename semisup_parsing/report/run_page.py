@@ -76,7 +76,8 @@ def _undo_final_stage(model: Model, run: RunFolder) -> None:
 
 
 def _curves(history: dict[str, list[dict[str, float]]]) -> dict[str, Any]:
-    history.pop("final", None)  # its dev set is among its training data
+    if "final" in history:  # the dev set of these is among their training data
+        history = {k: v for k, v in history.items() if k not in ("final", "teacher", "final_joint")}
 
     def column(name: str) -> dict[str, list[float]]:
         stages = {

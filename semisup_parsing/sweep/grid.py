@@ -89,7 +89,7 @@ def _with(config: Config, settings: Mapping[str, Any]) -> Config:
 def _before_joint(config: Config) -> Config:
     stages = {**config["trainer"].get("stages", {}), "joint": {"max_epochs": 0}}
     if "final" in stages:
-        stages["final"] = stages["joint"]
+        stages["final"] = stages["final_joint"] = stages["joint"]
     trainer = {**config["trainer"], "objective": "supervised", "stages": stages}
     return {**config, "trainer": trainer, "evaluate_on_test": False}
 

@@ -20,6 +20,13 @@ class Stage:
     """Whether it has kept its start."""
     can_be_taken_over = True
     """From a run with another objective."""
+    is_after_validation = False
+    """Whether it learns the held-out labels, so that its figures on those estimate nothing."""
+
+    @property
+    def is_needed(self) -> bool:
+        """Asked when its turn comes."""
+        return True
 
     @property
     def file(self) -> str:

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import torch
@@ -14,15 +13,16 @@ from semisup_parsing.data.examples import Example
 from semisup_parsing.data.loader import SemiSupervisedLoader
 from semisup_parsing.data.start import Start
 from semisup_parsing.errors import InputError
-from semisup_parsing.languages.language import Utterance
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.distillation import Distillation
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
 from semisup_parsing.training.calibrating import Calibrating
+from semisup_parsing.training.final_stages import Final, FinalJoint, FinalTeaching
+from semisup_parsing.training.joint import Joint
 from semisup_parsing.training.labelled_batches import LabelledBatches
 from semisup_parsing.training.stage import Stage
-from semisup_parsing.training.teaching import Teaching
+from semisup_parsing.training.teaching import Guessing, Teaching
 
 STAGE_NAMES = (
     "prior",
@@ -33,6 +33,7 @@ STAGE_NAMES = (
     "joint",
     "reranker",
     "final",
+    "final_joint",
 )
 
 _NEW_SYMBOL_SPREAD = 0.3
@@ -84,97 +85,6 @@ class Counting(Stage):
 
     def begin(self, rng: random.Random) -> None:
         self.judged.fit(self._examples)
-
-
-class Joint(Stage):
-    """Goes on with the labelled loss, and adds the objective's loss on unlabelled utterances."""
-
-    name = "joint"
-    keeps_start_unless_beaten = True
-    can_be_taken_over = False
-
-    def __init__(
-        self,
-        model: SemiSupervisedParser,
-        objective: Objective,
-        data: SemiSupervisedLoader,
-        distillation: Distillation | None = None,
-    ) -> None:
-        self._model, self._objective, self._data = model, objective, data
-        self._pairs = LabelledBatches(model.parser, data.labelled, data, distillation)
-        self.distillation = distillation
-        self._parts = {part: getattr(model, part) for part in objective.trains}
-        self.trained = nn.ModuleDict({**self._parts, "objective": objective})
-        self.judged = model.parser
-
-    def begin(self, rng: random.Random) -> None:
-        batches = (self._utterances(texts) for _, texts in self.batches(rng))
-        programs = [example.required_program for example in self._data.programs]
-        self._objective.prepare(self._model, self._data.labelled, programs, batches)
-
-    def batches(
-        self, rng: random.Random, recombine: float = 0.0
-    ) -> list[tuple[list[Example], list[str]]]:
-        data, labelled = self._data, self._pairs(rng, recombine)
-        if "unlabelled" not in self._objective.sources or self._objective is self.distillation:
-            return [(batch, []) for batch in labelled]
-        count = len(labelled) * processes.count()
-        unlabelled = data.unlabelled_batches(count, rng)
-        return list(zip(labelled, unlabelled, strict=True))
-
-    def loss(self, batch: tuple[list[Example], list[str]]) -> Tensor:
-        examples, texts = batch
-        loss = self._objective(self._model, self._utterances(texts))
-        return sum((part(examples)["loss"] for part in self._parts.values()), start=loss)
-
-    def _utterances(self, texts: list[str]) -> list[Utterance]:
-        return [self._model.parser.language.utterance(text) for text in texts]
-
-
-class Final(Stage):
-    """
-    Grows the parser's language to the held-out labels, and learns from all the labels. No clean
-    dev set is left to judge an objective by, so it runs none. It only goes on with the guesses of
-    a `joint` stage that dev has accepted, which it would otherwise forget.
-    """
-
-    name = "final"
-    file = "all_labels"  # what release 0.1 saved as `final` had run the objective unchecked
-    keeps_start_unless_beaten = True
-    can_be_taken_over = False
-
-    def __init__(
-        self, model: SemiSupervisedParser, data: SemiSupervisedLoader, joint: Joint | None
-    ) -> None:
-        self._model, self._data, self._joint = model, data, joint
-
-    def enter(self) -> None:
-        model, examples = self._model, [*self._data.labelled, *self._data.learnt_last]
-        earlier, pairs = model.parser, [example.pair for example in examples]
-        torch.manual_seed(self._data.seed)  # for the new symbols
-        model.grow(earlier.fit(model.vocab, earlier.language, pairs, earlier.manifest))
-        self.judged, self.trained = model.parser, nn.ModuleDict({"parser": model.parser})
-        joint = self._joint
-        distillation = joint.distillation if joint and not joint.was_rejected else None
-        self._pairs = LabelledBatches(model.parser, examples, self._data, distillation)
-        self._labels = examples
-
-    def begin(self, rng: random.Random) -> None:
-        """It goes on from the stage before."""
-
-    def batches(self, rng: random.Random, recombine: float = 0.0) -> list[list[Example]]:
-        return self._pairs(rng, recombine)
-
-    def loss(self, batch: list[Example]) -> Tensor:
-        return self.judged(batch)["loss"]
-
-    def resume(self, outcome: dict[str, Any]) -> None:
-        """The confidence keeps its weights, and compares with the labels as they are read now."""
-        super().resume(outcome)
-        parser = self._model.parser
-        if parser.calibration:
-            experience = parser.experience_of(self._labels)
-            parser.calibration = replace(parser.calibration, experience=experience)
 
 
 class Reranking(Stage):
@@ -251,7 +161,7 @@ def plan_stages(
         yield Pretraining("reconstructor", model.reconstructor, pairs)
     distillation = next((x for x in objective.modules() if isinstance(x, Distillation)), None)
     if distillation:
-        yield Teaching(model, distillation, data, pairs)
+        yield (Guessing if data.learnt_last else Teaching)(model, distillation, data)
     if joint := Joint(model, objective, data, distillation) if objective.trains else None:
         yield joint
     if model.reranker:
@@ -259,6 +169,9 @@ def plan_stages(
     yield Calibrating(model, data.labelled, dev)
     if data.learnt_last:
         yield Final(model, data, joint)
+        if distillation and joint:
+            yield FinalTeaching(model, distillation, data, joint)
+            yield FinalJoint(model, distillation, data, joint)
 
 
 def _one_epoch(items: Sequence[Any], rng: random.Random) -> list[Any]:

@@ -15,6 +15,7 @@ from semisup_parsing.training.labelled_batches import LabelledBatches
 from semisup_parsing.training.stage import Stage
 
 _UTTERANCES_AT_ONCE = 1_024
+_MOST_IN_A_TRIAL = 1_500
 
 
 class Teaching(Stage):
@@ -24,18 +25,19 @@ class Teaching(Stage):
     can_be_taken_over = False
 
     def __init__(
-        self,
-        model: SemiSupervisedParser,
-        objective: Distillation,
-        data: SemiSupervisedLoader,
-        pairs: LabelledBatches,
+        self, model: SemiSupervisedParser, objective: Distillation, data: SemiSupervisedLoader
     ) -> None:
-        self._model, self._objective, self._data, self._pairs = model, objective, data, pairs
-        self.judged, self.trained = model.parser, nn.ModuleDict()
+        self._model, self._objective, self._data = model, objective, data
+        self._labels, self._teacher = data.labelled, objective.teacher
+        self._most_utterances = objective.most_utterances
+
+    def enter(self) -> None:
+        self.judged, self.trained = self._model.parser, nn.ModuleDict()
+        self._pairs = LabelledBatches(self.judged, self._labels, self._data)
 
     def begin(self, rng: random.Random) -> None:
-        if self._objective.teacher:
-            self.judged = self.trained["teacher"] = self._model.sibling(self._objective.teacher)
+        if self._teacher:
+            self.judged = self.trained["teacher"] = self._model.sibling(self._teacher)
 
     def batches(self, rng: random.Random, recombine: float = 0.0) -> list[list[Example]]:
         return self._pairs(rng, recombine)
@@ -47,7 +49,7 @@ class Teaching(Stage):
     def outcome(self) -> dict[str, Any]:
         parser, votes = self._model.parser, list[Any]()
         voters: list[Any] = [parser, *self.trained.eval().values()]
-        labels = parser.experience_of(self._data.labelled)
+        labels = parser.experience_of(self._labels)
         for texts in chunked(processes.own_part(self._texts()), _UTTERANCES_AT_ONCE):
             utterances = list(map(parser.language.utterance, texts))
             votes += self._objective.votes(voters, utterances, labels)
@@ -65,5 +67,15 @@ class Teaching(Stage):
         labelled = set(map(wording_of, [*data.labelled, *data.held_out]))
         distinct = unique_everseen(data.unlabelled, wording)
         texts = [text for text in distinct if wording(text) not in labelled]
-        count = min(len(texts), self._objective.most_utterances)
+        count = min(len(texts), self._most_utterances)
         return draw(texts, count, random.Random(f"{data.seed} {self.name}"))
+
+
+class Guessing(Teaching):
+    """The parser alone votes on a part of the pool. The teacher waits for the held-out labels."""
+
+    name = "guesses"
+
+    def enter(self) -> None:
+        super().enter()
+        self._teacher, self._most_utterances = None, min(self._most_utterances, _MOST_IN_A_TRIAL)

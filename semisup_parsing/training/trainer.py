@@ -22,6 +22,7 @@ from semisup_parsing.training.schedule import Schedule
 from semisup_parsing.training.stage import Stage
 from semisup_parsing.training.stage_loop import StageLoop
 from semisup_parsing.training.stages import STAGE_NAMES, plan_stages
+from semisup_parsing.training.teaching import Guessing
 
 logger = logging.getLogger(__name__)
 
@@ -93,15 +94,14 @@ class SemiSupervisedTrainer(Trainer):
             "seconds": 0.0,
         }
         try:
-            for stage in self._stages:
+            for stage in (each for each in self._stages if each.is_needed):
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
                 metrics.update(stage.metrics)
-                if stage.name == "joint":
-                    metrics["joint_rejected"] = stage.was_rejected
-                if stage.name == "final":
-                    # It has learnt the dev set, so its own figures on that estimate nothing.
+                if stage.name in ("joint", "final_joint"):
+                    metrics[f"{stage.name}_rejected"] = stage.was_rejected
+                if stage.is_after_validation:
                     metrics["labels_learnt_after_validation"] = len(self._data.learnt_last)
                     continue
                 for name, value in progress["best_metrics"].items():
@@ -135,7 +135,7 @@ class SemiSupervisedTrainer(Trainer):
         stage.resume(result["weights"])
         stage.was_rejected = result["progress"].get("kept_start", False)
         self._folder.save_finished_stage(stage.file, result)
-        if not isinstance(stage, Calibrating):
+        if not isinstance(stage, Calibrating | Guessing):
             self._folder.record_history(stage.name, result["progress"]["history"])
         self._has_parser |= stage.judged is self.model.parser
         return result["progress"]

@@ -28,7 +28,7 @@ def train_briefly(config, epochs, steps=3):
     """From another folder than that of `init`."""
     settings = {
         **{f"trainer.stages.{name}.max_epochs": epochs for name in config["trainer"]["stages"]},
-        **{f"trainer.stages.{name}.steps": steps for name in ("supervised", "joint", "final")},
+        **{f"trainer.stages.{name}.steps": steps for name in config["trainer"]["stages"]},
         "model.parser.hidden_size": 64,
         "trainer.stages.supervised.learning_rate": 0.01,
     }

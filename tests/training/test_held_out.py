@@ -5,6 +5,7 @@ import pytest
 import torch
 
 import semisup_parsing
+from semisup_parsing.commands.summary import summary
 from semisup_parsing.objectives.objective import Objective
 from tests.helpers import allennlp, train, write_jsonl
 from tests.values.build import span_parser
@@ -81,6 +82,7 @@ def test_an_objective_that_does_harm_never_reaches_the_archive(tmp_path, setting
     write_jsonl(tmp_path / "pairs.jsonl", rows)
     settings |= {
         "data_loader.learn_held_out": True,
+        "trainer.stages.supervised": {"max_epochs": 1, "steps": 100, "learning_rate": 0.01},
         "trainer.stages.joint": {"max_epochs": 1, "steps": 100, "learning_rate": 0.05},
         "trainer.stages.final": {"max_epochs": 1, "later_wins_ties": True},
     }
@@ -90,6 +92,49 @@ def test_an_objective_that_does_harm_never_reaches_the_archive(tmp_path, setting
     assert joint["validation_loss"] > 2 * metrics["best_validation_loss"]
     clean, shipped = (torch.load(tmp_path / name / "best.th") for name in ("clean", "run"))
     assert all(torch.equal(clean[k], shipped[k]) for k in clean if k.startswith("parser."))
+
+
+@pytest.fixture
+def distilling(tmp_path, settings):
+    """The pool has each head with other cities, so only all the labels can tell its programs."""
+    pool = [{"utterance": f"{head} of {city}"} for head in HEADS for city in ("Lima", "Rome")]
+    briefly = {"max_epochs": 1, "steps": 10, "anneal": True, "doubt": 9}
+    return settings | {
+        "train_data_path.unlabelled": str(write_jsonl(tmp_path / "pool.jsonl", pool)),
+        "data_loader.learn_held_out": True,
+        "trainer.objective": {"type": "distillation", "least_relevance": 0, "share": 1},
+        "trainer.stages.joint": briefly,
+        "trainer.stages.final_joint": briefly,
+    }
+
+
+def test_the_guesses_that_are_shipped_come_from_all_the_labels(tmp_path, distilling):
+    def heads_guessed_right(stage):
+        votes = torch.load(tmp_path / "run" / "stages" / f"{stage}.th")["weights"]["votes"]
+        return {x.split()[0] for x, (own,) in votes if own[0][0].startswith(f"({x.split()[0]} ")}
+
+    metrics = train(tmp_path / "run", distilling)
+    assert len(heads_guessed_right("guesses")) <= 6 and heads_guessed_right("teacher") == set(HEADS)
+    assert metrics["best_validation_accuracy"] == 0  # they were held out
+    assert metrics["guesses_learnt_after_validation"] == 16 and not metrics["final_joint_rejected"]
+    assert "it then learnt 16 of them" in summary(tmp_path / "run")
+
+    # The trial leaves no trace, and a finished run is taken up as it was.
+    train(tmp_path / "plain", {**distilling, "trainer.objective": "supervised"})
+    shipped = torch.load(tmp_path / "run" / "best.th")
+    train(tmp_path / "run", distilling, "--recover")
+    torch.testing.assert_close(torch.load(tmp_path / "run" / "best.th"), shipped)
+    own, plain = (torch.load(tmp_path / x / "stages/all_labels.th") for x in ("run", "plain"))
+    torch.testing.assert_close(own["weights"], plain["weights"])
+
+
+def test_no_guess_is_shipped_after_a_trial_that_does_harm(tmp_path, distilling):
+    ruin = {"max_epochs": 1, "steps": 10, "learning_rate": 5.0}
+    rows = [{"utterance": f"{h} of {c}", "program": f'({h} "{c}")'} for h in "ab" for c in HEADS]
+    write_jsonl(tmp_path / "pairs.jsonl", rows)
+    metrics = train(tmp_path / "run", {**distilling, "trainer.stages.joint": ruin})
+    assert metrics["joint_rejected"] and "final_joint_epochs" not in metrics
+    assert "the supervised parser was kept" in summary(tmp_path / "run")
 
 
 def test_a_grown_parser_scores_old_programs_by_the_old_weights():
