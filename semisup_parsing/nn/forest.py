@@ -80,14 +80,14 @@ class Forest:
         places = numpy.empty_like(sources)
         places[by_source] = _rank_among_equals(sources[by_source])
         width = int(places.max()) + 1
-        return cls(
-            _levels(depths, sources, tensor),
-            Grid(len(beams), width, tensor(sources * width + places)),
-            tensor(sources),
-            *(tensor(each[is_node]) for each in (slots, last_actions, states[:-1], parents)),
-            tensor(numpy.array(numbers)[is_step.nonzero()[1]]),
-            *(tensor(each[is_step]) for each in (nodes, columns, actions)),
-        )
+        grid = Grid(len(beams), width, tensor(sources * width + places))
+        tables = [
+            sources,
+            *(each[is_node] for each in (slots, last_actions, states[:-1], parents)),
+            numpy.array(numbers)[is_step.nonzero()[1]],
+            *(each[is_step] for each in (nodes, columns, actions)),
+        ]
+        return cls(_levels(depths, sources, tensor), grid, *map(tensor, tables))
 
 
 def _side_by_side(derivations: Sequence[Derivation]) -> tuple[numpy.ndarray, numpy.ndarray]:
