@@ -1,12 +1,14 @@
 """One step of the decoder, for search and scoring alike: an LSTM cell, then attention."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from semisup_parsing.nn.grid import Grid
-from semisup_parsing.nn.products import PackedLinear
+
+Product = Callable[[Tensor], Tensor]
 
 _MINUS_ONE = torch.tensor(-1.0, device="cpu")
 """Works with any device, and saves wrapping a Python number in every call."""
@@ -50,9 +52,8 @@ def _sigmoid_to_tanh_(values: Tensor) -> Tensor:
 class Cell:
     """The recurrent weights, ready for many steps. It records no gradients: see `recurrence`."""
 
-    def __init__(self, recurrent_weight: Tensor, hidden_weight: Tensor, dtype: torch.dtype) -> None:
-        self.recurrent = PackedLinear(recurrent_weight, dtype)
-        self.to_attentional = PackedLinear(hidden_weight, dtype)
+    def __init__(self, recurrent: Product, to_attentional: Product) -> None:
+        self.recurrent, self.to_attentional = recurrent, to_attentional
 
     def __call__(
         self, gates: Tensor, states: Tensor, cell: Tensor, attended: Attended, grid: Grid

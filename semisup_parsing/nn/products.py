@@ -22,7 +22,7 @@ _TINY_PRODUCT = 400_000  # multiplications
 class Precision:
     """
     `"fp32"`, `"bf16"`, or `"auto"`: bf16 on a CPU that has instructions for it, else fp32. On any
-    other CPU with AVX2, `"auto"` allows int8 in the layers of a pretrained encoder.
+    other CPU with AVX2, `"auto"` allows int8 in the largest products that need no gradient.
     """
 
     def __init__(self, name: str = "auto") -> None:

@@ -33,7 +33,8 @@ class Recurrence(torch.autograd.Function):
         dtype: torch.dtype,
     ) -> Tensor:
         """Returns each node's attentional vector, after dropout: (nodes, hidden_size)."""
-        step = Cell(recurrent_weight, hidden_weight, dtype)
+        layers = PackedLinear(recurrent_weight, dtype), PackedLinear(hidden_weight, dtype)
+        step = Cell(*layers)
         gates = input_gates.to(torch.float32, copy=True)
         states = States(initial_hidden, len(gates), dtype)
         cells = torch.cat([initial_cell, torch.empty_like(dropout_mask)])
@@ -54,7 +55,7 @@ class Recurrence(torch.autograd.Function):
 
         attentional = torch.cat([result.attentional for result in results])
         context.save_for_backward(keys, values, dropout_mask)
-        context.computed = (forest, step, results, gates, cells, states, reads, attentional)
+        context.computed = (forest, layers, results, gates, cells, states, reads, attentional)
         return attentional * dropout_mask
 
     @staticmethod
@@ -62,10 +63,9 @@ class Recurrence(torch.autograd.Function):
     def backward(context: Any, d_output: Tensor) -> tuple[Tensor | None, ...]:
         """`d_x` is the gradient of the loss with respect to x."""
         keys, values, dropout_mask = context.saved_tensors
-        forest, step, results, gates, cells, states, reads, attentional = context.computed
-        sources, size, dtype = len(keys), states.size, step.recurrent.dtype
-        through_recurrent = PackedLinear(step.recurrent.weight.t(), dtype)
-        through_hidden = PackedLinear(step.to_attentional.weight.t(), dtype)
+        forest, layers, results, gates, cells, states, reads, attentional = context.computed
+        sources, size, dtype = len(keys), states.size, layers[0].dtype
+        through_recurrent, through_hidden = (PackedLinear(x.weight.t(), dtype) for x in layers)
 
         # The local derivatives of all the nodes. The loop turns the first two into gradients.
         d_gates, forget_gate, hidden_to_cell = _cell_derivatives(

@@ -2,44 +2,9 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
+from semisup_parsing.nn.int8 import Int8Linear
 from semisup_parsing.nn.products import PackedLinear
-
-_LARGEST_WEIGHT = 64
-"""AVX2 adds each two products of a byte and a weight in 16 bits, which more would overflow."""
-_TRAILER = 8
-"""A row that is rounded to bytes ends with two floats: its step and its lowest number."""
-
-
-class Int8Linear:
-    """
-    Rounds weights and inputs to bytes, each row on a scale of its own, so that a result does not
-    depend on the rest of the batch. For the CPU, and not differentiable.
-    """
-
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        weight = weight.detach()
-        self._steps = weight.abs().amax(1).clamp(min=1e-30) / _LARGEST_WEIGHT
-        rounded = (weight / self._steps[:, None]).round_()
-        self._sums = rounded.sum(1) * self._steps
-        # Zeros meet the trailer, which saves cutting it off.
-        self._packed = torch.ops.onednn.qlinear_prepack(
-            functional.pad(rounded.to(torch.int8), (0, _TRAILER)), None
-        )
-        self._zeros = torch.zeros_like(self._steps, dtype=torch.long)
-        self._bias = torch.zeros_like(self._steps) if bias is None else bias.detach()
-
-    def unpadded(self, inputs: Tensor) -> Tensor:
-        """`inputs @ weight.T + bias`."""
-        rows = torch.ops.quantized.embedding_bag_byte_prepack.default(inputs)
-        # shape of both: (rows, 1)
-        step, lowest = rows.view(torch.float32)[:, -2:].chunk(2, dim=1)
-        plain_floats = 1.0, 0, torch.float32, "none", (), ""
-        sums = torch.ops.onednn.qlinear_pointwise.default(
-            rows, 1.0, 0, self._packed, self._steps, self._zeros, None, *plain_floats
-        )
-        return torch.addcmul(self._bias, sums, step, out=sums).addcmul_(lowest, self._sums)
 
 
 class RestingLinear(nn.Linear):
@@ -52,7 +17,7 @@ class RestingLinear(nn.Linear):
     def of(cls, layer: nn.Linear, allows_int8: bool = False) -> "RestingLinear":
         own = cls(layer.in_features, layer.out_features, device="meta")
         own.weight, own.bias = layer.weight, layer.bias
-        own._allows_int8 = allows_int8 and layer.in_features % 4 == 0  # to read floats in its rows
+        own._allows_int8 = allows_int8 and layer.in_features % 4 == 0
         return own
 
     def train(self, mode: bool = True) -> "RestingLinear":

@@ -3,9 +3,13 @@ from functools import cache
 import torch
 from torch import Tensor
 
-from semisup_parsing.nn.cell import Cell
+from semisup_parsing.nn.cell import Cell, Product
 from semisup_parsing.nn.decoder import Decoder
+from semisup_parsing.nn.int8 import BoundedInt8Linear
 from semisup_parsing.nn.products import PackedLinear
+
+_FEWEST_IN_INT8 = 400_000
+"""Weights. A smaller product does not win back the rounding of its inputs."""
 
 
 class SearchWeights:
@@ -20,7 +24,9 @@ class SearchWeights:
             self.coverage_gates = PackedLinear(self.coverage.to_gates.weight, self.dtype)
         self.first_token, self.unknown_token = decoder.tables.first_token, decoder.unknown_token
         self.choices, self.slot_types = decoder.legal.choices, decoder.legal.slot_types
-        self.cell = Cell(decoder.recurrent.weight, decoder.to_attentional.weight, self.dtype)
+        self.cell = Cell(
+            _recurrent(decoder), PackedLinear(decoder.to_attentional.weight, self.dtype)
+        )
         self.output = decoder.output_layer(torch.float32)
         self.to_choices = PackedLinear(self.output.choice_weight, torch.float32)
         self.to_tokens = PackedLinear(self.output.token_weight, torch.float32)
@@ -31,3 +37,10 @@ class SearchWeights:
         return self._by_slot.index_select(0, slots).add_(
             self._by_action.index_select(0, last_actions)
         )
+
+
+def _recurrent(decoder: Decoder) -> Product:
+    weight = decoder.recurrent.weight
+    if decoder.precision.allows_int8 and weight.is_cpu and weight.numel() >= _FEWEST_IN_INT8:
+        return BoundedInt8Linear(weight)
+    return PackedLinear(weight, decoder.product_dtype)

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from torch import nn
 
+from semisup_parsing.nn.int8 import BoundedInt8Linear
 from semisup_parsing.nn.resting import RestingLinear
 
 
@@ -64,3 +65,12 @@ def test_the_largest_products_do_not_overflow_in_int8():
     plain.weight[:8], plain.weight[8:] = 1.0, -1.0
     inputs = torch.ones(3, 64).index_fill(1, torch.tensor(0), -1.0)
     assert torch.allclose(RestingLinear.of(plain, allows_int8=True)(inputs), plain(inputs))
+
+
+@needs_avx2
+@pytest.mark.parametrize("rows", [1, 9, 33])
+def test_bounded_inputs_are_rounded_to_the_nearest_byte_at_their_ends_too(rows):
+    torch.manual_seed(0)
+    inputs = (3 * torch.randn(rows, 48)).clamp(-1, 1)
+    error = BoundedInt8Linear(torch.eye(48))(inputs) - inputs
+    assert error.abs().max() <= 1 / 255 + 1e-5 and error[inputs.abs() == 1].abs().max() < 1e-5
