@@ -90,6 +90,7 @@ class SemiSupervisedParser(Model):
     def sibling(self, parser: Lazy[Model]) -> NeuralParser:
         """A new parser of the same symbols, with an encoder of its own. It is no part of this."""
         vocab = deepcopy(self.vocab)
+        lexicon.remove(vocab, lexicon.CALIBRATION)
         replace(self.parser.manifest, encoder=[]).store_in(vocab)
         return parser.construct(vocab=vocab, **self._handed).to(self.parser.search.decoder.device)
 

@@ -8,6 +8,7 @@ import semisup_parsing
 from semisup_parsing.commands.summary import summary
 from semisup_parsing.objectives.objective import Objective
 from tests.helpers import allennlp, train, write_jsonl
+from tests.models.encoders import tiny_encoder
 from tests.values.build import span_parser
 
 HEADS = ["alpha", "beta", "gamma", "delta", "kappa", "sigma", "omega", "theta"]
@@ -126,6 +127,19 @@ def test_the_guesses_that_are_shipped_come_from_all_the_labels(tmp_path, distill
     torch.testing.assert_close(torch.load(tmp_path / "run" / "best.th"), shipped)
     own, plain = (torch.load(tmp_path / x / "stages/all_labels.th") for x in ("run", "plain"))
     torch.testing.assert_close(own["weights"], plain["weights"])
+
+
+@pytest.mark.parametrize("is_last", [False, True])
+def test_a_teacher_with_its_own_encoder_votes_and_is_not_shipped(tmp_path, distilling, is_last):
+    encoder = str(tiny_encoder(tmp_path / "bert"))
+    teacher = {"type": "transition_parser", "spans": True, "pretrained_encoder": encoder}
+    distilling["trainer.objective"]["teacher"] = teacher | {"hidden_size": 16}
+    distilling["trainer.stages.teacher"] = distilling["trainer.stages.joint"]
+    metrics = train(tmp_path / "run", {**distilling, "data_loader.learn_held_out": is_last})
+    assert ("teacher_validation_accuracy" in metrics) != is_last
+    votes = torch.load(tmp_path / "run" / "stages" / "teacher.th")["weights"]["votes"]
+    assert len(votes) == 16 and all(own and theirs and own != theirs for _, (own, theirs) in votes)
+    assert not any("pretrained" in name for name in torch.load(tmp_path / "run" / "best.th"))
 
 
 def test_no_guess_is_shipped_after_a_trial_that_does_harm(tmp_path, distilling):
