@@ -40,7 +40,7 @@ class HostArrays(Arrays):
     """Shares the memory of CPU tensors. On a few numbers, NumPy takes a fifth of torch's time."""
 
     library = numpy
-    _FEW = 16
+    _FEW = 8
     """Picking out rows costs more than it saves, up to this many."""
 
     def __init__(self) -> None:

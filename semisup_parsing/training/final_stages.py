@@ -86,11 +86,7 @@ class FinalTeaching(Teaching):
         joint: Joint,
     ) -> None:
         super().__init__(model, objective, data)
-        self._labels, self._joint = [*data.labelled, *data.learnt_last], joint
-
-    @property
-    def is_needed(self) -> bool:
-        return not self._joint.was_rejected
+        self._labels, self.follows_up = [*data.labelled, *data.learnt_last], joint
 
 
 class FinalJoint(_OnAllLabels):
@@ -106,11 +102,7 @@ class FinalJoint(_OnAllLabels):
         joint: Joint,
     ) -> None:
         super().__init__(model, data)
-        self._objective, self._joint = objective, joint
-
-    @property
-    def is_needed(self) -> bool:
-        return not self._joint.was_rejected
+        self._objective, self.follows_up = objective, joint
 
     def enter(self) -> None:
         self._train_parser(self._objective)

@@ -22,11 +22,8 @@ class Stage:
     """From a run with another objective."""
     is_after_validation = False
     """Whether it learns the held-out labels, so that its figures on those estimate nothing."""
-
-    @property
-    def is_needed(self) -> bool:
-        """Asked when its turn comes."""
-        return True
+    follows_up: Stage | None = None
+    """If that one is rejected, this one is left out."""
 
     @property
     def file(self) -> str:

@@ -94,7 +94,9 @@ class SemiSupervisedTrainer(Trainer):
             "seconds": 0.0,
         }
         try:
-            for stage in (each for each in self._stages if each.is_needed):
+            for stage in self._stages:
+                if stage.follows_up and stage.follows_up.was_rejected:
+                    continue
                 progress = self._complete(stage)
                 metrics[f"{stage.name}_epochs"] = progress["epoch"]
                 metrics["seconds"] += sum(row["seconds"] for row in progress["history"])
