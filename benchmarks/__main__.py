@@ -12,6 +12,7 @@ from benchmarks import installation
 from benchmarks.command_line import CommandLine
 from benchmarks.figure import HEADER
 from benchmarks.in_process import InProcess
+from semisup_parsing.sweep.grid import objective_name
 
 USUAL = ("parsing", "commands", "start", "cores")
 """For any run."""
@@ -34,7 +35,7 @@ def main() -> None:
     config["test_data_path"] = arguments.data or config.get("test_data_path")
     if not config["test_data_path"]:
         parser.error("the run names no test data; give --data")
-    is_structvae = config["trainer"]["objective"]["type"] == "structvae"
+    is_structvae = objective_name(config) == "structvae"
     wanted = arguments.parts or USUAL + OF_STRUCTVAE * is_structvae
     api = InProcess(run, config, arguments.precision)
     with tempfile.TemporaryDirectory() as scratch:

@@ -10,6 +10,7 @@ from typing import Any
 
 from benchmarks.figure import Figure
 from benchmarks.processes import Usage, script
+from semisup_parsing.sweep.grid import objective_name
 
 
 class CommandLine:
@@ -59,7 +60,7 @@ class CommandLine:
             for stage in self.config["trainer"]["stages"]
             for key, value in {"max_epochs": 1, "steps": steps}.items()
         }
-        if self.config["trainer"]["objective"]["type"] == "distillation":
+        if objective_name(self.config) == "distillation":
             settings["trainer.objective.most_utterances"] = 10 * steps
         one, two = (self._train(settings, threads)[1] for threads in (1, 2))
         for stage in filter(one.get, one):

@@ -118,12 +118,17 @@ class SemiSupervisedLoader(DataLoader):
             if not Provenance.of_run(run):
                 self._require_words_of(run, config)
 
+    @property
+    def all_labels(self) -> list[Example]:
+        """Those that the run has learnt when it ends."""
+        return [*self.labelled, *self.learnt_last]
+
     def _was_learnt(self, example: Example) -> bool:
         return fingerprint(example.record.utterance or "") in self._learnt_before
 
     def fingerprints(self) -> list[str]:
         """Of every label that the run, or the parser that it starts from, learns."""
-        texts = (each.record.utterance or "" for each in (*self.labelled, *self.learnt_last))
+        texts = (each.record.utterance or "" for each in self.all_labels)
         return sorted(self._learnt_before.union(map(fingerprint, texts)))
 
     def require_data_of(self, run: Path) -> None:

@@ -27,6 +27,7 @@ class CopyVocabulary:
         self._ids = {token: index for index, token in enumerate(tokens)}
         self._keywords = {self._ids[token] for token in keywords if token in self._ids}
         self._first_action = tables.first_token
+        self._first_copy = self._first_action + self.unknown + 1
         self._primitives = list(tables.grammar.primitives.values())
         self._type_names = list(tables.grammar.primitives)
         self._cached_types: dict[str, int] = {}
@@ -77,13 +78,12 @@ class CopyVocabulary:
 
     def actions(self, numbers: Iterable[int], literals: Sequence[str]) -> list[Action]:
         """The inverse of `numbers`."""
-        known, first_copy = self._actions.get, self._first_action + self.unknown + 1
+        known, first_copy = self._actions.get, self._first_copy
         return [known(each) or GenToken(literals[each - first_copy]) for each in numbers]
 
     def copied(self, numbers: Iterable[int], literals: Sequence[str]) -> list[str]:
         """The tokens of these actions that could not have been generated."""
-        first_copy = self._first_action + self.unknown + 1
-        return [literals[each - first_copy] for each in numbers if each >= first_copy]
+        return [literals[each - self._first_copy] for each in numbers if each >= self._first_copy]
 
     def with_unseen_values(
         self, source: Source, derivation: Sequence[int], rate: float

@@ -281,9 +281,11 @@ class NeuralParser(Parser):
 
     def _penalty(self, offer: Offer, derivation: Derivation, reading: Reading) -> float:
         """For what only a whole program shows."""
-        copied = () if self.manifest.repeats else self._tokens.copied(derivation, offer.literals)
-        repeats = offer.repeats(copied) if copied else 0
-        return _PRESENCE_WEIGHT * reading.regret(derivation) + _REPEAT_PENALTY * repeats
+        penalty = _PRESENCE_WEIGHT * reading.regret(derivation)
+        if not self.manifest.repeats:
+            copied = self._tokens.copied(derivation, offer.literals)
+            penalty += _REPEAT_PENALTY * offer.repeats(copied)
+        return penalty
 
 
 def _checked(beam_size: int) -> int:

@@ -21,8 +21,8 @@ class Moves:
         self.root, self.choices = tables.root, choices.cpu().numpy()
         steps = tables.steps_to_close
         moves = [
-            [slot.moves.get(action, Move(DONE, DONE)) for action in choices]
-            for slot, choices in zip(tables.slots, choices.tolist(), strict=True)
+            [slot.moves.get(action, Move(DONE, DONE)) for action in row]
+            for slot, row in zip(tables.slots, choices.tolist(), strict=True)
         ]
         table = [
             [(child, resume, steps[resume], steps[child] + steps[resume]) for child, resume in row]

@@ -17,8 +17,8 @@ from semisup_parsing.predictors.parts import build
 from semisup_parsing.report import plots
 from semisup_parsing.report.errors import error_section
 from semisup_parsing.report.signals import signal_section
+from semisup_parsing.training.final_stages import Final
 from semisup_parsing.training.run_folder import RunFolder
-from semisup_parsing.training.stages import Final
 
 _CURVES = {
     "validation_accuracy": "dev accuracy",

@@ -14,7 +14,6 @@ from semisup_parsing.objectives.distillation import Distillation
 from semisup_parsing.training.joint import Joint
 from semisup_parsing.training.labelled_batches import LabelledBatches
 from semisup_parsing.training.stage import Stage
-from semisup_parsing.training.teaching import Teaching
 
 
 class _OnAllLabels(Stage):
@@ -23,12 +22,11 @@ class _OnAllLabels(Stage):
 
     def __init__(self, model: SemiSupervisedParser, data: SemiSupervisedLoader) -> None:
         self._model, self._data = model, data
-        self._labels = [*data.labelled, *data.learnt_last]
 
     def _train_parser(self, distillation: Distillation | None) -> None:
         parser = self.judged = self._model.parser
         self.trained = nn.ModuleDict({"parser": parser})
-        self._pairs = LabelledBatches(parser, self._labels, self._data, distillation)
+        self._pairs = LabelledBatches(parser, self._data.all_labels, self._data, distillation)
 
     def begin(self, rng: random.Random) -> None:
         """It goes on from the stage before."""
@@ -44,7 +42,7 @@ class _OnAllLabels(Stage):
         super().resume(outcome)
         parser = self._model.parser
         if parser.calibration:
-            experience = parser.experience_of(self._labels)
+            experience = parser.experience_of(self._data.all_labels)
             parser.calibration = replace(parser.calibration, experience=experience)
 
 
@@ -66,31 +64,15 @@ class Final(_OnAllLabels):
     def enter(self) -> None:
         if self._joint:
             self._joint.undo_trial()
-        model, pairs = self._model, [example.pair for example in self._labels]
+        model, pairs = self._model, [example.pair for example in self._data.all_labels]
         earlier = model.parser
         torch.manual_seed(self._data.seed)  # for the new symbols
         model.grow(earlier.fit(model.vocab, earlier.language, pairs, earlier.manifest))
         self._train_parser(None)
 
 
-class FinalTeaching(Teaching):
-    """Voters that lacked some labels would teach the parser to contradict those."""
-
-    is_after_validation = True
-
-    def __init__(
-        self,
-        model: SemiSupervisedParser,
-        objective: Distillation,
-        data: SemiSupervisedLoader,
-        joint: Joint,
-    ) -> None:
-        super().__init__(model, objective, data)
-        self._labels, self.follows_up = [*data.labelled, *data.learnt_last], joint
-
-
 class FinalJoint(_OnAllLabels):
-    """Learns the guesses of `FinalTeaching`, if guesses have done no harm in the joint stage."""
+    """Learns the guesses from all the labels, if guesses have done no harm in the joint stage."""
 
     name = "final_joint"
 

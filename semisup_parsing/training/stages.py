@@ -18,7 +18,7 @@ from semisup_parsing.objectives.distillation import Distillation
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
 from semisup_parsing.training.calibrating import Calibrating
-from semisup_parsing.training.final_stages import Final, FinalJoint, FinalTeaching
+from semisup_parsing.training.final_stages import Final, FinalJoint
 from semisup_parsing.training.joint import Joint
 from semisup_parsing.training.labelled_batches import LabelledBatches
 from semisup_parsing.training.stage import Stage
@@ -170,7 +170,7 @@ def plan_stages(
     if data.learnt_last:
         yield Final(model, data, joint)
         if distillation and joint:
-            yield FinalTeaching(model, distillation, data, joint)
+            yield Teaching(model, distillation, data, joint)
             yield FinalJoint(model, distillation, data, joint)
 
 

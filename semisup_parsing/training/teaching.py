@@ -19,17 +19,26 @@ _MOST_IN_A_TRIAL = 1_500
 
 
 class Teaching(Stage):
-    """Trains the teacher, if there is one. Only the votes on the unlabelled utterances are kept."""
+    """
+    Trains the teacher, if there is one. Only the votes on the unlabelled utterances are kept.
+    Where it follows up a `trial`, the voters know the held-out labels too, or their guesses would
+    contradict those.
+    """
 
     name = "teacher"
     can_be_taken_over = False
 
     def __init__(
-        self, model: SemiSupervisedParser, objective: Distillation, data: SemiSupervisedLoader
+        self,
+        model: SemiSupervisedParser,
+        objective: Distillation,
+        data: SemiSupervisedLoader,
+        trial: Stage | None = None,
     ) -> None:
         self._model, self._objective, self._data = model, objective, data
-        self._labels, self._teacher = data.labelled, objective.teacher
-        self._most_utterances = objective.most_utterances
+        self.follows_up, self.is_after_validation = trial, bool(trial)
+        self._labels = data.all_labels if trial else data.labelled
+        self._teacher, self._most_utterances = objective.teacher, objective.most_utterances
 
     def enter(self) -> None:
         self.judged, self.trained = self._model.parser, nn.ModuleDict()

@@ -16,13 +16,11 @@ from semisup_parsing.models.manifest import Manifest
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.training import processes
-from semisup_parsing.training.calibrating import Calibrating
 from semisup_parsing.training.run_folder import RunFolder
 from semisup_parsing.training.schedule import Schedule
 from semisup_parsing.training.stage import Stage
 from semisup_parsing.training.stage_loop import StageLoop
 from semisup_parsing.training.stages import STAGE_NAMES, plan_stages
-from semisup_parsing.training.teaching import Guessing
 
 logger = logging.getLogger(__name__)
 
@@ -137,7 +135,7 @@ class SemiSupervisedTrainer(Trainer):
         stage.resume(result["weights"])
         stage.was_rejected = result["progress"].get("kept_start", False)
         self._folder.save_finished_stage(stage.file, result)
-        if not isinstance(stage, Calibrating | Guessing):
+        if stage.name in STAGE_NAMES:
             self._folder.record_history(stage.name, result["progress"]["history"])
         self._has_parser |= stage.judged is self.model.parser
         return result["progress"]
