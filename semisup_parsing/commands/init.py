@@ -83,11 +83,11 @@ class Init(Command):
         encoder = _encoder(arguments.encoder or DEFAULT_ENCODER)
         usual_teacher = DEFAULT_TEACHER if encoder == DEFAULT_ENCODER and not earlier else "none"
         teacher = _encoder(arguments.teacher or usual_teacher)
-        parser, has_dev = earlier.parser if earlier else usual_parser(encoder), bool(arguments.dev)
+        has_dev = bool(arguments.dev)
+        has_encoder = bool(earlier.parser.get("pretrained_encoder") if earlier else encoder)
         new = earlier.count_new(labelled, has_dev) if earlier else None
-        size = Sizing(
-            len(labelled), unlabelled, has_dev, bool(parser.get("pretrained_encoder")), new
-        )
+        size = Sizing(len(labelled), unlabelled, has_dev, has_encoder, new)
+        parser = earlier.parser if earlier else usual_parser(encoder, size)
         start = str(arguments.folder.resolve() / _START) if earlier else None
         texts = {"grammar.lark": language["grammar"]} if "grammar" in language else {}
         texts["config.jsonnet"] = config_text(

@@ -59,8 +59,9 @@ class NeuralParser(Parser):
     predicted program may take: by default, twice the longest labelled one. Unless a call names a
     beam size, a hypothesis that falls `beam_margin` behind the best is given up. In training,
     `value_dropout` of the values that could be copied are made to look unseen.
-    `pretrained_encoder` is the name of a model of the Hugging Face hub, or a folder; the lowest
-    `frozen_share` of its layers do not learn.
+    `pretrained_encoder` is the name of a model of the Hugging Face hub, or a folder. The highest
+    `dropped_share` of its layers are left out, and the lowest `frozen_share` of the rest do not
+    learn.
     """
 
     def __init__(
@@ -81,6 +82,7 @@ class NeuralParser(Parser):
         value_dropout: float = 0.0,
         label_smoothing: float = 0.0,
         pretrained_encoder: Optional[str] = None,
+        dropped_share: float = 0.0,
         frozen_share: float = 0.0,
         precision: str = "auto",
         **kwargs: Any,
@@ -88,7 +90,8 @@ class NeuralParser(Parser):
         stored = Manifest.stored_in(vocab)
         manifest = stored or self.fit(vocab, language, labels_in(vocab, language))
         if pretrained_encoder and (is_new := not manifest.encoder):
-            manifest = dataclasses.replace(manifest, encoder=description_of(pretrained_encoder))
+            description = description_of(pretrained_encoder, dropped_share)
+            manifest = dataclasses.replace(manifest, encoder=description)
         manifest.store_in(vocab)
         super().__init__(vocab, language.fitted(manifest.facts), **kwargs)
         self.manifest, self.beam_size = manifest, _checked(beam_size)

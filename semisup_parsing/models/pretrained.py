@@ -35,13 +35,18 @@ _WIDEST_IN_INT8 = 384
 _NEVER = -1e9
 
 
-def description_of(name: str) -> list[str]:
-    """The settings and the tokenizer of a model of the Hugging Face hub, or of a folder."""
+def description_of(name: str, dropped_share: float = 0.0) -> list[str]:
+    """
+    The settings and the tokenizer of a model of the Hugging Face hub, or of a folder. One that is a
+    plain stack of layers, as BERT is, loses the highest `dropped_share` of them.
+    """
     # Through the package, which loads these slowly, and so only when they are first named.
     config = _fetched(transformers.AutoConfig, name)
     tokenizer = _fetched(transformers.AutoTokenizer, name, add_prefix_space=True)
     if config.is_encoder_decoder or not tokenizer.is_fast:
         raise InputError(f"{name} is not an encoder with a fast tokenizer, as BERT is")
+    if config.model_type in _PACKABLE:
+        config.num_hidden_layers = max(round(config.num_hidden_layers * (1 - dropped_share)), 1)
     settings = {**config.to_dict(), "dtype": "float32"}
     return [json.dumps(settings), tokenizer.backend_tokenizer.to_str()]
 
@@ -105,7 +110,8 @@ class PretrainedEncoder(Pretrained):
                 parameter.requires_grad_(parameter in learnt)
 
     def reset_parameters(self) -> None:
-        self.transformer.load_state_dict(_fetched(transformers.AutoModel, self._name).state_dict())
+        trained = _fetched(transformers.AutoModel, self._name, config=self.transformer.config)
+        self.transformer.load_state_dict(trained.state_dict())
 
     def pieces_of(self, names: Sequence[str]) -> Tensor:
         """Of the words in each. Shape: (names, pieces), padded with -1."""

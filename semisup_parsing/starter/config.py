@@ -6,13 +6,15 @@ from typing import Any
 from semisup_parsing.starter.sizing import Sizing
 
 
-def usual_parser(encoder: str | None) -> dict[str, Any]:
+def usual_parser(encoder: str | None, size: Sizing) -> dict[str, Any]:
     return {
         "type": "transition_parser",
         "beam_size": 10,
         "beam_margin": 6,
         "pretrained_encoder": encoder,
+        "dropped_share": 0.17,
         "frozen_share": 0.34,
+        "hidden_size": size.hidden_size,
         "spans": True,
         "coverage": True,
         "embedding_dropout": 0.2,

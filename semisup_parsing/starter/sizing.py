@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+_FEW_LABELS = 1_000
 _MOST_HELD_OUT = 1_000
 _MOST_OF_THE_NEW = 0.3
 _FEWEST_STEPS = 0.15
@@ -36,6 +37,11 @@ class Sizing:
     def batch_size(self) -> int:
         """Larger batches are faster, but few labels need their steps."""
         return min(max(self.labelled // 300, 16), 64)
+
+    @property
+    def hidden_size(self) -> int:
+        """Beside a pretrained encoder, few labels have no use for a wide decoder."""
+        return 128 if self.has_encoder and self.labelled <= _FEW_LABELS else 256
 
     @property
     def word_count(self) -> int:
