@@ -10,7 +10,9 @@ local parser = {
   beam_size: 10,
   beam_margin: 6,
   pretrained_encoder: "sentence-transformers/all-MiniLM-L6-v2",
+  dropped_share: 0.17,
   frozen_share: 0.34,
+  hidden_size: 128,
   spans: true,
   coverage: true,
   embedding_dropout: 0.2,
@@ -55,7 +57,8 @@ local parser = {
     reranker: null,
   },
 
-  local parsing = { learning_rate: 3e-3, encoder_rate: 0.035, anneal: true, recombine: 0.5, average_steps: 0 },
+  local parsing = { learning_rate: 3e-3, encoder_rate: 0.017, anneal: true, recombine: 0.5, average_steps: 0 },
+  local guessing = parsing { learning_rate: 2e-3, encoder_rate: 0.035 },
   trainer: {
     type: 'semi_supervised',
     objective: { type: 'supervised' },
@@ -65,9 +68,9 @@ local parser = {
       reconstructor: { learning_rate: 2e-3, patience: 4, reloads: 2, max_epochs: 100 },
       supervised: parsing { max_epochs: 2, steps: 236 },
       teacher: parsing { encoder_rate: 0.015, max_epochs: 2, steps: 213 },
-      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 1, steps: 118 },
+      joint: guessing { doubt: 1, max_epochs: 1, steps: 118 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, steps: 166 },
-      final_joint: parsing { learning_rate: 2e-3, doubt: 5, max_epochs: 2, steps: 236 },
+      final_joint: guessing { doubt: 5, max_epochs: 2, steps: 236 },
     },
   },
 }

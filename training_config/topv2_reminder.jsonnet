@@ -9,7 +9,9 @@ local parser = {
   beam_size: 10,
   beam_margin: 6,
   pretrained_encoder: "sentence-transformers/all-MiniLM-L6-v2",
+  dropped_share: 0.17,
   frozen_share: 0.34,
+  hidden_size: 128,
   spans: true,
   coverage: true,
   embedding_dropout: 0.2,
@@ -20,7 +22,7 @@ local parser = {
 // The teacher labels the unlabelled utterances, and is not in the archive.
 local distillation = {
   type: 'distillation',
-  teacher: parser { pretrained_encoder: "FacebookAI/roberta-base", frozen_share: 0.5 },
+  teacher: parser { pretrained_encoder: "FacebookAI/roberta-base", dropped_share: 0.5, frozen_share: 0.5 },
 };
 
 {
@@ -61,7 +63,8 @@ local distillation = {
     reranker: null,
   },
 
-  local parsing = { learning_rate: 3e-3, encoder_rate: 0.035, anneal: true, recombine: 0.5, average_steps: 0 },
+  local parsing = { learning_rate: 3e-3, encoder_rate: 0.017, anneal: true, recombine: 0.5, average_steps: 0 },
+  local guessing = parsing { learning_rate: 2e-3, encoder_rate: 0.035 },
   trainer: {
     type: 'semi_supervised',
     objective: distillation,
@@ -71,9 +74,9 @@ local distillation = {
       reconstructor: { learning_rate: 2e-3, patience: 3, reloads: 2, max_epochs: 65 },
       supervised: parsing { max_epochs: 2, steps: 281 },
       teacher: parsing { encoder_rate: 0.015, max_epochs: 2, steps: 253 },
-      joint: parsing { learning_rate: 2e-3, doubt: 1, max_epochs: 2, steps: 281 },
+      joint: guessing { doubt: 1, max_epochs: 2, steps: 281 },
       final: parsing { learning_rate: 1.5e-3, doubt: 1, max_epochs: 1, steps: 197 },
-      final_joint: parsing { learning_rate: 2e-3, doubt: 5, max_epochs: 2, steps: 281 },
+      final_joint: guessing { doubt: 5, max_epochs: 2, steps: 281 },
     },
   },
 }

@@ -41,6 +41,8 @@ def plan(config: Config, axes: Mapping[str, Sequence[Any]]) -> list[Run]:
         settings = dict(zip(axes, values, strict=True))
         cell = _with({**config, "evaluate_on_test": True}, settings)
         cell["test_data_path"] = _test_path(cell)
+        if dev := cell.get("validation_data_path"):
+            cell["validation_data_path"] = for_domain(dev, cell["data_loader"].get("domain"))
         name = _name(map(str, values), cell)
         cells[name] = Run(name, cell, settings)
 

@@ -44,6 +44,18 @@ def test_a_word_is_the_mean_of_its_pieces_whatever_is_beside_it_and_however_long
     assert ours.isfinite().all()
 
 
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"])
+@pytest.mark.parametrize(("share", "kept"), [(0.17, 3), (0.5, 2), (1.0, 1)])
+def test_without_its_highest_layers_it_gives_what_those_would_read(tmp_path, kind, share, kept):
+    folder = str(tiny_encoder(tmp_path, kind, layers=4))
+    encoder = PretrainedEncoder(folder, description_of(folder, share), is_new=True).eval()
+    pieces = AutoTokenizer.from_pretrained(folder)(["basket"], is_split_into_words=True)
+    whole = AutoModel.from_pretrained(folder, output_hidden_states=True)
+    theirs = whole(torch.tensor([pieces.input_ids])).hidden_states[kept][0]
+    expected = theirs[slice(*pieces.word_to_tokens(0))].mean(0)
+    assert torch.allclose(encoded(encoder, [["basket"]])[0, 0], expected, atol=1e-5)
+
+
 def test_it_starts_pretrained_learns_slowly_and_is_in_the_archive(folder, tmp_path):
     settings = {**TINY, "trainer.objective": "posterior"}
     train(tmp_path / "run", {**settings, "model.parser.pretrained_encoder": str(folder)})

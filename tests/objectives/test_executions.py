@@ -3,12 +3,15 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from allennlp.common import Params
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.python import Python
+from semisup_parsing.sweep.grid import plan
 from tests.helpers import FIXTURES, ROOT, TINY, allennlp, read_jsonl, train, write_jsonl
+from tests.models.encoders import tiny_encoder
 
 CONFIG = ROOT / "training_config" / "execution_overnight.jsonnet"
 ON_FIXTURES = {
@@ -43,6 +46,28 @@ def test_each_objective_trains(pretrained, tmp_path, objective):
     epochs = json.loads((tmp_path / "history.json").read_text())["joint"]
     assert [epoch["skipped_steps"] for epoch in epochs] == [0, 0]
     assert metrics["labelled"] == 16 and 0 < metrics["joint_validation_executable_share"] <= 1
+
+
+def test_the_papers_protocol_learns_every_label_and_keeps_the_last_weights(tmp_path):
+    paths = ON_FIXTURES["train_data_path"]
+    settings = {
+        "train_data_path": paths,
+        "validation_data_path": paths["labelled"],
+        "test_data_path": paths["labelled"],
+        "model.parser.pretrained_encoder": str(tiny_encoder(tmp_path / "bert")),
+        "model.parser.max_steps": 12,
+        "trainer.stages.supervised.steps": 30,
+        "trainer.stages.joint.steps": 2,
+        "trainer.stages.joint.learning_rate": 1.0,  # which does harm
+    }
+    config = CONFIG.with_stem("execution_overnight_paper")
+    (cell,) = plan(Params.from_file(config, json.dumps(settings)).as_dict(quiet=True), {})
+    (tmp_path / "cell.json").write_text(json.dumps(cell.config))
+    allennlp("train", tmp_path / "cell.json", "-s", tmp_path / "run")
+    metrics = json.loads((tmp_path / "run" / "metrics.json").read_text())
+    assert metrics["joint_validation_loss"] > metrics["supervised_validation_loss"]
+    assert metrics["validation_copies"] == metrics["labelled"] == 16
+    assert not metrics["joint_rejected"]
 
 
 def test_a_prediction_is_the_best_program_that_runs_with_its_result(pretrained, tmp_path):
