@@ -11,6 +11,7 @@ import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from semisup_parsing.languages.language import Utterance
+from semisup_parsing.models.confidence.subject import Subject
 from semisup_parsing.values.grounding import Grounding
 
 MOST_LABELS = 1_000
@@ -57,6 +58,10 @@ class Experience:
         """Each one's distance from the labels: 0 at `near` and 5 at `far`, for any encoder."""
         distances = _distances(numpy.asarray(gists) @ self._vectors.T)
         return 5 * (distances - self.near) / (self.far - self.near)
+
+    @cached_property
+    def subject(self) -> Subject:
+        return Subject(self._vectors.astype(float))
 
     def unknown_words(self, utterance: Utterance, ignored: set[int]) -> int:
         words = words_in(utterance)

@@ -14,7 +14,7 @@ class Prior(NamedTuple):
 
 
 PRIOR = Prior(
-    {"bias": 5.79, "strangeness": -2.57, "unknown": -4.38, "shortness": -2.0},
+    {"bias": 4.39, "strangeness": -1.11, "novelty": -4.83, "unknown": -4.19, "shortness": -2.0},
     {
         "bias": -0.63,
         "sureness": 0.72,

@@ -28,6 +28,7 @@ class Signs(NamedTuple):
     """The share of the words that are in no label and no value."""
     strangeness: float
     shortness: float
+    novelty: float
 
 
 def signs_of(experience: Experience, answers: Sequence[Answer]) -> list[Signs]:
@@ -35,10 +36,11 @@ def signs_of(experience: Experience, answers: Sequence[Answer]) -> list[Signs]:
         return []
     gists = [answer.reading.gist for answer in answers]
     strangeness = experience.strangeness(gists).tolist()
-    return [_signs(experience, *each) for each in zip(answers, strangeness, strict=True)]
+    novelty = experience.subject.novelty(gists).tolist()
+    return [_signs(experience, *each) for each in zip(answers, strangeness, novelty, strict=True)]
 
 
-def _signs(experience: Experience, answer: Answer, strangeness: float) -> Signs:
+def _signs(experience: Experience, answer: Answer, strangeness: float, novelty: float) -> Signs:
     utterance, grounding, reading = answer.utterance, answer.grounding, answer.reading
     words = len(words_in(utterance))
     is_value = reading.is_value[: len(utterance.tokens)].tolist()
@@ -52,6 +54,7 @@ def _signs(experience: Experience, answer: Answer, strangeness: float) -> Signs:
         unknown=experience.unknown_words(utterance, grounding.used) / max(words, 1),
         strangeness=strangeness,
         shortness=max(math.log((experience.shortest + 0.1) / (words + 0.1)), 0.0),
+        novelty=novelty,
     )
 
 
