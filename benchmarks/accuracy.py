@@ -21,8 +21,10 @@ from more_itertools import map_reduce
 import semisup_parsing.plugin  # noqa: F401
 from semisup_parsing.commands.command_line import run
 from semisup_parsing.data.built_in import BuiltInSet
+from semisup_parsing.data.readers import UtteranceReader
 from semisup_parsing.data.records import Record
 from semisup_parsing.hardware import working_device
+from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.sexpressions import read_expression
 
 POOL_SIZE = 8_000
@@ -37,6 +39,12 @@ SETS = (
     "overnight/DOMAIN",
 )
 _TUNING_SIZE = 1_000
+_OTHER_SUBJECTS = (
+    "topv2/reminder:unlabelled",
+    "atis:train",
+    "django:train",
+    "topv2/weather:unlabelled",
+)
 
 
 class Task(NamedTuple):
@@ -117,6 +125,17 @@ def task_of(name: str, folder: Path, seed: int) -> Task:
     raise SystemExit(f"there is no set {name}, only {', '.join(SETS)}")
 
 
+def spoilt(task: Task, name: str, folder: Path) -> Task:
+    """Half of its pool's wordings are of other subjects, and each is there up to five times."""
+    rng, reader = random.Random(0), UtteranceReader(Language.by_name("sexpression")())
+    own = list(reader.records(task.pool))[: POOL_SIZE // 2]
+    subjects = (each for each in _OTHER_SUBJECTS if name not in each)
+    others = [record for each in subjects for record in rng.sample(records(each), len(own) // 3)]
+    pool = [record for record in own + others[: len(own)] for _ in range(rng.randint(1, 5))]
+    rng.shuffle(pool)
+    return task._replace(pool=written(folder / "spoilt.jsonl", pool, with_programs=False))
+
+
 def topv2_meaning(program: str) -> Any:
     """TOPv2's measure takes children in any order, and values in any case and spacing."""
 
@@ -155,6 +174,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pool", action="store_true", help="give the unlabelled utterances too")
+    parser.add_argument("--spoilt", action="store_true", help="with other subjects and copies")
     parser.add_argument("--no-dev", action="store_true", help="leave out TOPv2's dev file")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--overrides", type=json.loads, default={}, help="for tuning, on dev")
@@ -163,6 +183,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
 
     task = task_of(arguments.set, folder, arguments.seed)
+    task = spoilt(task, arguments.set, folder) if arguments.spoilt else task
     notes = {"set": arguments.set, "judged_on": task.judged_on}
     (folder / "task.json").write_text(json.dumps(notes), encoding="utf-8")
     flags = [*task.flags, *more_flags, *(["--unlabelled", task.pool] if arguments.pool else [])]

@@ -87,6 +87,9 @@ class NeuralParser(Parser):
         precision: str = "auto",
         **kwargs: Any,
     ) -> None:
+        for name, share in {"dropped_share": dropped_share, "frozen_share": frozen_share}.items():
+            if not 0 <= share <= 1:
+                raise InputError(f"`{name}` is {share}; it must be from 0 to 1")
         stored = Manifest.stored_in(vocab)
         manifest = stored or self.fit(vocab, language, labels_in(vocab, language))
         if pretrained_encoder and (is_new := not manifest.encoder):

@@ -85,3 +85,9 @@ def test_packed_texts_never_overlap_and_all_rows_but_one_are_over_half_full(leng
     ]
     assert len(set(cells)) == sum(lengths) and max(column for _, column in cells) < 16
     assert sum(count <= 8 for count in Counter(row for row, _ in cells).values()) <= 1
+
+
+@pytest.mark.parametrize(("key", "share"), [("dropped_share", -0.5), ("frozen_share", 2)])
+def test_a_share_of_the_layers_is_from_0_to_1(tmp_path, key, share):
+    with pytest.raises(InputError, match=f"`{key}` is {share}; it must be from 0 to 1"):
+        train(tmp_path, {f"model.parser.{key}": share})
