@@ -35,14 +35,16 @@ class Calibrating(Stage):
     @torch.no_grad()
     def outcome(self) -> dict[str, Any]:
         experience, own = self._model.parser.experience_of(self._labels), []
+        # The reader's language is not fitted, and may lack the executor that accuracy is judged by.
+        language = self._model.parser.language
         for examples in ([x for x in batch["examples"] if not x.error] for batch in self._dev):
             beams = self._model.parse([example.utterance for example in examples])
             for example, beam in zip(examples, beams, strict=True):
                 found = [answer] if isinstance(answer := answer_of(example, beam), Answer) else []
                 gold = example.required_program
-                is_right = any(gold.language.is_correct(x.runnable[0].program, gold) for x in found)
+                is_right = any(language.is_correct(x.runnable[0].program, gold) for x in found)
                 signs = list(map(list, signs_of(experience, found)))
-                own.append((signs, is_right, forms_of(gold, self._model.parser.language)))
+                own.append((signs, is_right, forms_of(gold, language)))
         cases = [case for share in processes.gathered(own) for case in share]
         rows = [(row, is_right) for signs, is_right, _ in cases for row in signs]
         calibration = Calibration.fit(

@@ -3,11 +3,13 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import torch
 from allennlp.common import Params
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.executor import Executor
+from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.python import Python
 from semisup_parsing.sweep.grid import plan
 from tests.helpers import FIXTURES, ROOT, TINY, allennlp, read_jsonl, train, write_jsonl
@@ -46,6 +48,13 @@ def test_each_objective_trains(pretrained, tmp_path, objective):
     epochs = json.loads((tmp_path / "history.json").read_text())["joint"]
     assert [epoch["skipped_steps"] for epoch in epochs] == [0, 0]
     assert metrics["labelled"] == 16 and 0 < metrics["joint_validation_executable_share"] <= 1
+
+
+def test_the_confidence_is_fitted_to_what_the_fitted_executor_finds_right(tmp_path, monkeypatch):
+    monkeypatch.setattr(Language, "is_correct", lambda self, *_: bool(self.executor))
+    train(tmp_path, {**ON_FIXTURES, "trainer.objective": "supervised"}, config=CONFIG)
+    cases = torch.load(tmp_path / "stages" / "confidence.th")["weights"]["cases"]
+    assert cases and all(is_right for _, is_right in cases)
 
 
 def test_the_papers_protocol_learns_every_label_and_keeps_the_last_weights(tmp_path):
