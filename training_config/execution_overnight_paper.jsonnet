@@ -1,14 +1,19 @@
 // Wang et al.'s own protocol: no label is held out, and the last weights are tested.
 // Run it by `sweep`, which fills in the dev set's domain. That set is the labels, and decides nothing.
+local language = { type: 'overnight', typed: true };
+
 (import 'execution_overnight.jsonnet') + {
+  dataset_reader+: { language: language },
   validation_data_path: 'overnight/{domain}:labelled',
   data_loader+: { held_out: 0 },
   model+: {
+    language: language,
     parser+: {
-      // One frozen layer, in place of GloVe.
+      // Its word vectors alone, in place of GloVe.
       pretrained_encoder: 'sentence-transformers/all-MiniLM-L6-v2',
-      dropped_share: 0.84,
+      dropped_share: 1,
       frozen_share: 1,
+      parent_feeding: false,
       dropout: 0.1,
       embedding_dropout: 0,
       word_dropout: 0,
@@ -16,7 +21,10 @@
     },
   },
   trainer+: {
-    local to_the_end = { max_epochs: 1, steps: 3000, average_steps: 0, doubt: 1e9 },
-    stages+: { supervised: to_the_end, joint: to_the_end },
+    local to_the_end = { anneal: true, max_epochs: 6, steps: 500, average_steps: 0, doubt: 1e9 },
+    stages+: {
+      supervised: to_the_end { learning_rate: 2e-3 },
+      joint: to_the_end { learning_rate: 1e-3 },
+    },
   },
 }

@@ -46,7 +46,7 @@ def description_of(name: str, dropped_share: float = 0.0) -> list[str]:
     if config.is_encoder_decoder or not tokenizer.is_fast:
         raise InputError(f"{name} is not an encoder with a fast tokenizer, as BERT is")
     if config.model_type in _PACKABLE:
-        config.num_hidden_layers = max(round(config.num_hidden_layers * (1 - dropped_share)), 1)
+        config.num_hidden_layers = round(config.num_hidden_layers * (1 - dropped_share))
     settings = {**config.to_dict(), "dtype": "float32"}
     return [json.dumps(settings), tokenizer.backend_tokenizer.to_str()]
 
@@ -89,7 +89,7 @@ class PretrainedEncoder(Pretrained):
                 self.transformer.set_submodule(place, Dropout(module.p))
             elif type(module) is nn.Linear:
                 self.transformer.set_submodule(place, RestingLinear.of(module, allows_int8))
-        self._freeze(round(frozen_share * config.num_hidden_layers))
+        self._freeze(frozen_share)
         self.size, self._kind = config.hidden_size, config.model_type
 
         # RoBERTa has two positions fewer than it says, and the pieces are padded to eights.
@@ -100,11 +100,14 @@ class PretrainedEncoder(Pretrained):
         if is_new:
             self.reset_parameters()
 
-    def _freeze(self, count: int) -> None:
+    def _freeze(self, share: float) -> None:
         """The lowest layers, and so all that comes before them."""
         depth = self.transformer.config.num_hidden_layers
+        count = round(share * depth)
         lists = (each for each in self.transformer.modules() if isinstance(each, nn.ModuleList))
-        if count and (layers := next((each for each in lists if len(each) == depth), None)):
+        if share == 1:
+            self.transformer.requires_grad_(False)
+        elif count and (layers := next((each for each in lists if len(each) == depth), None)):
             learnt = set(layers[count:].parameters())
             for parameter in self.transformer.parameters():
                 parameter.requires_grad_(parameter in learnt)

@@ -24,8 +24,8 @@ class ExecutionObjective(Objective):
     Whether the target depends on the programs that fail, when others run. If not, it is made from
     the search's scores, so that the parser learns to give under dropout what it gives without.
     """
-    margin = math.inf
-    """The target has nothing on a program whose score is further below the best that runs."""
+    margin = 10.0
+    """Further below the best program that runs, one has under 1/20,000 of its weight, or none."""
 
     def __init__(self, weight: float = 0.3, samples: int = 16) -> None:
         super().__init__()
@@ -62,13 +62,13 @@ class ExecutionObjective(Objective):
 
     def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
         """The candidates whose scores the loss depends on."""
-        if self.weighs_failures:
-            return beam
         best = next((each for each in beam if language.runs(each.program)), None)
         if best is None:
             return beam
-        near = (each for each in beam if best.score - self.margin <= each.score <= best.score)
-        return [each for each in near if language.runs(each.program)]
+        near = [each for each in beam if each.score >= best.score - self.margin]
+        if self.weighs_failures:
+            return near
+        return [each for each in near if each.score <= best.score and language.runs(each.program)]
 
 
 @Objective.register("top_k_mml")

@@ -42,8 +42,9 @@ def test_the_database_and_every_result_equal_the_references(domain):
 
 @needs_data("overnight")
 @pytest.mark.parametrize("domain", DOMAINS)
-def test_every_program_comes_back_from_its_actions_and_gives_its_domain_away(domain):
-    language = Overnight()
+@pytest.mark.parametrize("typed", [False, True])
+def test_every_program_comes_back_from_its_actions_and_gives_its_domain_away(domain, typed):
+    language = Overnight(typed=typed)
     splits = (f"overnight/{domain}:train", f"overnight/{domain}:test")
     texts = {record.program for split in splits for record in PairReader(language).records(split)}
     for text in texts:
@@ -53,8 +54,9 @@ def test_every_program_comes_back_from_its_actions_and_gives_its_domain_away(dom
     assert all(language.runs(language.program(text)) for text in texts)
 
 
-def test_whatever_the_grammar_allows_reads_back():
-    language = Overnight()
+@pytest.mark.parametrize("typed", [False, True])
+def test_whatever_the_grammar_allows_reads_back(typed):
+    language = Overnight(typed=typed)
     tokens = {name: [kind.example] for name, kind in language.primitives.items()}
     for tree in islice(random_tree(language.grammar, random.Random(0), tokens, depth=4), 300):
         text = language.unparse(tree)
@@ -78,6 +80,22 @@ def words(language, text):
 def test_other_text_is_refused(text):
     with pytest.raises(ProgramError):
         Overnight().program(text)
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "(call .size en.person.alice)",
+        "(call SW.filter (date 2015 1 2) (string is_important))",
+        "(call SW.concat en.person.alice (call SW.domain (string attendee)))",
+        "(call SW.ensureNumericEntity en.person.alice)",
+    ],
+)
+def test_the_typed_grammar_refuses_what_else_only_fails_to_run(expression):
+    text, language = f"(call SW.listValue {expression})", Overnight("calendar").fit([])
+    assert not language.runs(language.program(text))
+    with pytest.raises(ProgramError):
+        Overnight(typed=True).program(text)
 
 
 def test_words_are_linked_to_the_names_that_they_match_best():

@@ -45,7 +45,7 @@ def test_a_word_is_the_mean_of_its_pieces_whatever_is_beside_it_and_however_long
 
 
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"])
-@pytest.mark.parametrize(("share", "kept"), [(0.17, 3), (0.5, 2), (1.0, 1)])
+@pytest.mark.parametrize(("share", "kept"), [(0.17, 3), (0.5, 2), (1.0, 0)])
 def test_without_its_highest_layers_it_gives_what_those_would_read(tmp_path, kind, share, kept):
     folder = str(tiny_encoder(tmp_path, kind, layers=4))
     encoder = PretrainedEncoder(folder, description_of(folder, share), is_new=True).eval()

@@ -1,16 +1,19 @@
 import json
+import math
 import sqlite3
 from contextlib import closing
 
 import pytest
 import torch
 from allennlp.common import Params
+from allennlp.models.archival import load_archive
 
 import semisup_parsing
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.python import Python
+from semisup_parsing.objectives.executions import GentleMml, RepulsionMml, TopKMml
 from semisup_parsing.sweep.grid import plan
 from tests.helpers import FIXTURES, ROOT, TINY, allennlp, read_jsonl, train, write_jsonl
 from tests.models.encoders import tiny_encoder
@@ -22,6 +25,7 @@ ON_FIXTURES = {
     ),
     "vocabulary.min_count": {},
     "model.parser.dropout": 0.0,
+    "model.parser.label_smoothing": 0.0,
     "model.parser.max_steps": 12,
     "trainer.stages.supervised": {"max_epochs": 30, "patience": 30, "learning_rate": 0.02},
 }
@@ -57,6 +61,24 @@ def test_the_confidence_is_fitted_to_what_the_fitted_executor_finds_right(tmp_pa
     assert cases and all(is_right for _, is_right in cases)
 
 
+@pytest.mark.parametrize("kind", [TopKMml, RepulsionMml, GentleMml])
+def test_the_programs_that_are_left_unscored_hardly_change_the_gradient(pretrained, kind):
+    model = load_archive(pretrained / "model.tar.gz").model.eval()
+    language = model.parser.language
+    utterances = list(map(language.utterance, ["alice", "date of meetings", "how many of bob"]))
+    beams = model.parser.parse(utterances, 32)
+
+    def gradient(objective):
+        model.zero_grad()
+        objective.loss(model, utterances, beams).backward()
+        return torch.cat([p.grad.flatten() for p in model.parameters() if p.grad is not None])
+
+    usual, whole = kind(), kind()
+    whole.margin = math.inf
+    assert any(len(usual.needed(x, language)) < len(whole.needed(x, language)) for x in beams)
+    assert (gradient(usual) - gradient(whole)).norm() < 0.01 * gradient(whole).norm()
+
+
 def test_the_papers_protocol_learns_every_label_and_keeps_the_last_weights(tmp_path):
     paths = ON_FIXTURES["train_data_path"]
     settings = {
@@ -65,7 +87,8 @@ def test_the_papers_protocol_learns_every_label_and_keeps_the_last_weights(tmp_p
         "test_data_path": paths["labelled"],
         "model.parser.pretrained_encoder": str(tiny_encoder(tmp_path / "bert")),
         "model.parser.max_steps": 12,
-        "trainer.stages.supervised.steps": 30,
+        "trainer.stages.supervised.steps": 5,
+        "trainer.stages.joint.max_epochs": 1,
         "trainer.stages.joint.steps": 2,
         "trainer.stages.joint.learning_rate": 1.0,  # which does harm
     }

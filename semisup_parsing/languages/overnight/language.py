@@ -28,13 +28,16 @@ def _names(domain: Domain) -> dict[str, Link]:
 
 @Language.register("overnight")
 class Overnight(SExpressionLanguage):
-    """Without a `domain`, it takes the one that has the most of the labelled programs' names."""
+    """
+    Without a `domain`, it takes the one that has the most of the labelled programs' names. If it is
+    `typed`, the grammar tells values, numerals and lists apart, which else only the executor does.
+    """
 
-    asdl, primitives, grammar = syntax.ASDL, syntax.PRIMITIVES, syntax.GRAMMAR
-
-    def __init__(self, domain: Optional[str] = None, **kwargs: Any) -> None:
+    def __init__(self, domain: Optional[str] = None, typed: bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.domain = domain
+        self.asdl = syntax.TYPED_ASDL if typed else syntax.ASDL
+        self.primitives = syntax.TYPED_PRIMITIVES if typed else syntax.PRIMITIVES
 
     def parse(self, text: str) -> Tree:
         return syntax.to_tree(read_program(text))

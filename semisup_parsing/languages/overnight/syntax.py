@@ -1,4 +1,4 @@
-"""Overnight's grammar, and its trees to S-expressions and back. Types are left to the executor."""
+"""Overnight's two grammars, and their trees to S-expressions and back."""
 
 import re
 
@@ -29,6 +29,32 @@ compound = Number(number magnitude, unit? unit)
          | Variable
 property = property_name | Reverse(property property) | EnsureNumericProperty(property property)
 """
+TYPED_ASDL = """
+-- The same trees, with the types of Wang, Lapata and Titov's parser: values, numerals and lists.
+answer = Entity(individual name) | Size(list items) | numeral | list
+value = individual | numeral
+expr = value | list
+measure = numeral | list
+numeral = amount
+        | Date(integer year, integer month, integer day)
+        | Time(integer hour, integer minute)
+amount = Number(number magnitude, unit? unit)
+list = AllOfType(kind type)
+     | Singleton(kind value)
+     | Domain(property property)
+     | GetProperty(expr subjects, property property)
+     | Concat(value first, value second)
+     | Having(list items, property property)
+     | Filter(list items, property property, comparator comparator, expr targets)
+     | Superlative(list items, mode mode, property property)
+     | CountSuperlative(list items, mode mode, property property, list? among)
+     | CountComparative(list items, property property, comparator op, amount count, list? among)
+     | Aggregate(mode mode, list numbers)
+     | EnsureNumericEntity(measure value)
+     | Let(list body, expr argument)
+     | Variable
+property = property_name | Reverse(property property) | EnsureNumericProperty(property property)
+"""
 PRIMITIVES = {
     "entity": Primitive("en.entity", re.compile(r"en(\.\w+)+").fullmatch),
     "unit": Primitive("count", re.compile(r"(en\.)?[a-z_]+").fullmatch),
@@ -37,6 +63,11 @@ PRIMITIVES = {
     "mode": Primitive("max", {"max", "min", "sum", "avg"}.__contains__),
     "number": Primitive("1", re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,15})?").fullmatch),
     "integer": Primitive("-1", re.compile(r"-?[0-9]{1,4}").fullmatch),
+}
+TYPED_PRIMITIVES = {
+    **PRIMITIVES,
+    "kind": Primitive("en.kind", re.compile(r"en\.\w+").fullmatch),
+    "individual": Primitive("en.kind.name", re.compile(r"en(\.\w+){2,}").fullmatch),
 }
 GRAMMAR = parse_asdl(ASDL, PRIMITIVES)
 
