@@ -174,7 +174,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--pool", action="store_true", help="give the unlabelled utterances too")
-    parser.add_argument("--spoilt", action="store_true", help="with other subjects and copies")
+    parser.add_argument(
+        "--spoilt", action="store_true", help="--pool, with other subjects and copies"
+    )
     parser.add_argument("--no-dev", action="store_true", help="leave out TOPv2's dev file")
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--overrides", type=json.loads, default={}, help="for tuning, on dev")
@@ -186,7 +188,8 @@ def main() -> None:
     task = spoilt(task, arguments.set, folder) if arguments.spoilt else task
     notes = {"set": arguments.set, "judged_on": task.judged_on}
     (folder / "task.json").write_text(json.dumps(notes), encoding="utf-8")
-    flags = [*task.flags, *more_flags, *(["--unlabelled", task.pool] if arguments.pool else [])]
+    pool = ["--unlabelled", task.pool] if arguments.pool or arguments.spoilt else []
+    flags = [*task.flags, *more_flags, *pool]
     if arguments.no_dev:
         del flags[flags.index("--dev") : flags.index("--dev") + 2]
     command("init", folder, "--force", *flags)

@@ -6,7 +6,7 @@ import random
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import repeat
+from itertools import repeat, takewhile
 from typing import Any, Optional
 
 import numpy
@@ -253,10 +253,26 @@ class NeuralParser(Parser):
     ) -> list[list[Candidate]]:
         margin = self._margin if beam_size is None else math.inf
         beam_size = self.beam_size if beam_size is None else _checked(beam_size)
+        return self._beams(utterances, beam_size, margin)
+
+    def likely(
+        self, utterances: Sequence[Utterance], beam_size: int, least_score: float
+    ) -> list[list[Candidate]]:
+        # No score is above 0, so this margin gives up none that is wanted.
+        return self._beams(utterances, _checked(beam_size), -least_score, least_score)
+
+    def _beams(
+        self,
+        utterances: Sequence[Utterance | None],
+        beam_size: int,
+        margin: float,
+        least_score: float = -math.inf,
+    ) -> list[list[Candidate]]:
         with collector_paused(), without_dropout(self.search):
             offers = [self._offer(utterance) for utterance in utterances if utterance]
             results = self.search(list(map(self._source, offers)), beam_size, margin)
-            beams = iter(list(map(self._distinct_programs, offers, results, repeat(beam_size))))
+            wanted = (takewhile(lambda each: each.score >= least_score, own) for own in results)
+            beams = iter(list(map(self._distinct_programs, offers, wanted, repeat(beam_size))))
         return [next(beams) if utterance else [] for utterance in utterances]
 
     def _distinct_programs(

@@ -55,6 +55,12 @@ class Parser(LikelihoodModel):
         """The best distinct programs of each utterance, found without dropout. `None` has none."""
         raise NotImplementedError
 
+    def likely(
+        self, utterances: Sequence[Utterance], beam_size: int, least_score: float
+    ) -> list[list[Candidate]]:
+        """Of the beams of `parse`, the programs that reach `least_score`, which takes less time."""
+        raise NotImplementedError
+
     def derivable(self, examples: Sequence[Example]) -> list[Example]:
         """An induced grammar may lack a rule of a gold program, which then has no likelihood."""
         raise NotImplementedError

@@ -8,11 +8,15 @@ from torch.nn.utils.rnn import pad_sequence
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.language import Language, Utterance
+from semisup_parsing.models.parser import Parser
 from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.nn import mml
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.objectives.samples import Samples
+
+_LIKELY = -4.0
+"""A log-probability."""
 
 
 class ExecutionObjective(Objective):
@@ -37,7 +41,21 @@ class ExecutionObjective(Objective):
             raise InputError("this objective needs a language with an executor")
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
-        return self.loss(model, utterances, model.parser.parse(utterances, self.samples))
+        return self.loss(model, utterances, self.beams(model.parser, utterances))
+
+    def beams(self, parser: Parser, utterances: Sequence[Utterance]) -> list[list[Candidate]]:
+        """With all that is `needed`. Where a likely program runs, the unlikely are not sought."""
+        beams = parser.likely(utterances, self.samples, _LIKELY - self.margin)
+
+        def is_enough(beam: Sequence[Candidate]) -> bool:
+            likely = (each.program for each in beam if each.score >= _LIKELY)
+            return len(beam) == self.samples or any(map(parser.language.runs, likely))
+
+        doubtful = [place for place, beam in enumerate(beams) if not is_enough(beam)]
+        whole = parser.parse([utterances[place] for place in doubtful], self.samples)
+        for place, beam in zip(doubtful, whole, strict=True):
+            beams[place] = beam
+        return beams
 
     def loss(
         self,

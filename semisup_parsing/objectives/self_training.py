@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from functools import partial
 from typing import Any, Optional
 
 from torch import Tensor
@@ -53,11 +54,11 @@ class SelfTraining(ExecutionObjective):
         ]
         relabel, self.weight, self.samples = settings
         # A frozen copy gives an utterance the same label every time, with nothing to store. Only
-        # its method is kept, so that it is no submodule of this one and is not trained.
+        # a function holds it, so that it is no submodule of this one and is not trained.
         teacher = model.parser if relabel == "batch" else deepcopy(model.parser).eval()
-        self._label = teacher.parse
+        self._label = partial(self.beams, teacher)
         self._labelled = {example.required_utterance.text for example in labelled}
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
         utterances = [each for each in utterances if each.text not in self._labelled]
-        return self.loss(model, utterances, self._label(utterances, self.samples))
+        return self.loss(model, utterances, self._label(utterances))

@@ -41,8 +41,8 @@ class Teaching(Stage):
         self._teacher, self._most_utterances = objective.teacher, objective.most_utterances
 
     def enter(self) -> None:
-        self.judged, self.trained = self._model.parser, nn.ModuleDict()
-        self._pairs = LabelledBatches(self.judged, self._labels, self._data)
+        self.judged, self.trained = None, nn.ModuleDict()
+        self._pairs = LabelledBatches(self._model.parser, self._labels, self._data)
 
     def begin(self, rng: random.Random) -> None:
         if self._teacher:

@@ -1,5 +1,6 @@
 import json
 import math
+import random
 import sqlite3
 from contextlib import closing
 
@@ -13,7 +14,7 @@ from semisup_parsing.errors import InputError
 from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.language import Language
 from semisup_parsing.languages.python import Python
-from semisup_parsing.objectives.executions import GentleMml, RepulsionMml, TopKMml
+from semisup_parsing.objectives.executions import GentleMml, RepulsionMml, SparseMml, TopKMml
 from semisup_parsing.sweep.grid import plan
 from tests.helpers import FIXTURES, ROOT, TINY, allennlp, read_jsonl, train, write_jsonl
 from tests.models.encoders import tiny_encoder
@@ -77,6 +78,23 @@ def test_the_programs_that_are_left_unscored_hardly_change_the_gradient(pretrain
     whole.margin = math.inf
     assert any(len(usual.needed(x, language)) < len(whole.needed(x, language)) for x in beams)
     assert (gradient(usual) - gradient(whole)).norm() < 0.01 * gradient(whole).norm()
+
+
+@pytest.mark.parametrize("kind", [SparseMml, GentleMml])
+def test_the_shorter_search_finds_all_that_is_needed_of_the_whole_beam(pretrained, kind):
+    parser, objective = load_archive(pretrained / "model.tar.gz").model.parser, kind()
+    objective.margin = min(objective.margin, 3)  # this small parser is never surer than that
+    lines = (FIXTURES / "overnight" / "calendar.tsv").read_text().splitlines()
+    texts, rng = [line.split("\t")[0] for line in lines], random.Random(0)
+    jumbled = [" ".join(rng.sample(" ".join(texts).split(), 4)) for _ in range(100)]
+    utterances = list(map(parser.language.utterance, texts + jumbled))
+    shorter, whole = objective.beams(parser, utterances), parser.parse(utterances, 16)
+
+    def needed(beam):
+        return {each.program.text for each in objective.needed(beam, parser.language)}
+
+    assert list(map(needed, shorter)) == list(map(needed, whole))
+    assert sum(map(len, shorter)) < sum(map(len, whole))
 
 
 def test_the_papers_protocol_learns_every_label_and_keeps_the_last_weights(tmp_path):
