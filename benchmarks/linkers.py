@@ -19,6 +19,7 @@ from semisup_parsing.linkers.linker import Linker
 from semisup_parsing.linkers.numbers import Numbers
 from semisup_parsing.linkers.quoted import Quoted
 from semisup_parsing.linkers.spelling import as_typed
+from semisup_parsing.linkers.times import Times
 
 _SYLLABLES = [first + second for first in "bdfghklmnprstvz" for second in "aeiou"]
 _QUESTION = "Which of the 25 largest orders from {} were sent to the wrong address?"
@@ -55,6 +56,7 @@ def rows(count: int, folder: Path) -> Iterator[tuple[str, str]]:
     yield "`numbers`", _microseconds(Numbers(), texts)
     yield "`dates`, with no date", _microseconds(Dates(), texts)
     yield "`dates`, with one", _microseconds(Dates(), [f"{text} 3 May 2020" for text in texts])
+    yield "`times`", _microseconds(Times(), [f"{text} 3pm" for text in texts])
 
     with closing(sqlite3.connect(folder / "orders.db")) as connection, connection:
         connection.execute("CREATE TABLE orders (customer TEXT)")

@@ -17,6 +17,7 @@ from semisup_parsing.linkers.linker import Label, Linker
 from semisup_parsing.linkers.names import Names
 from semisup_parsing.linkers.numbers import Numbers
 from semisup_parsing.linkers.quoted import Quoted
+from semisup_parsing.linkers.times import Times
 
 MAX_UTTERANCE_CHARACTERS = 10_000
 MAX_UTTERANCE_TOKENS = 1_000
@@ -165,7 +166,7 @@ class Language(Registrable):
 
     def usual_linkers(self) -> dict[str, Linker]:
         usual = {"quoted": Quoted(), "numbers": Numbers(), "dates": Dates(self._today)}
-        return {**usual, **({"names": Names(self._names)} if self._names else {})}
+        return {**usual, "times": Times(), **({"names": Names(self._names)} if self._names else {})}
 
     def fit(self, pairs: Sequence[Pair], earlier: Facts | None = None, link: bool = True) -> Self:
         """

@@ -12,6 +12,7 @@ from more_itertools import map_reduce
 
 from semisup_parsing.errors import InputError
 from semisup_parsing.languages.tokens import word_edges
+from semisup_parsing.linkers.clock import Timed, read_times
 from semisup_parsing.linkers.conventions import Change, ConventionalLinker, Conventions
 from semisup_parsing.linkers.date_phrases import phrases_for
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
@@ -28,6 +29,11 @@ _FORMATS = [
         for mark, padding in (("/", ":02"), ("-", ":02"), (".", ":02"), ("", ":02"), ("/", ""))
     ),
 ]
+_MOMENT_FORMATS = [
+    f"%Y-%m-%d{time}" for time in (" %H:%M:%S", "T%H:%M:%S", "T%H:%M:%SZ", " %H:%M", "T%H:%M")
+]
+_WIDEST_GAP = len(", at ")
+"""Between a day and its time, for them to be one stretch."""
 _MONTH_FORMAT = "{year:04}-{month:02}"
 _DIRECTIVES = {"year": "%Y", "month": "%m", "day": "%d", "time": "%H:%M:%S"}
 _FURTHEST_SWAP = 2_000
@@ -40,6 +46,8 @@ class DateConventions(Conventions):
     format: str = _ISO
     has_months: bool = False
     """Whether programs have values such as 2026-03."""
+    moment_format: str | None = None
+    """Where programs have a day and a time of day in one value."""
 
 
 @Linker.register("dates")
@@ -66,21 +74,46 @@ class Dates(ConventionalLinker[DateConventions]):
             for is_day_first in (False, True)
         ]
         yield [{"has_months": True}]
+        yield [
+            {"moment_format": format, "is_day_first": is_day_first}
+            for format in _MOMENT_FORMATS
+            for is_day_first in (False, True)
+        ]
 
     def mentions(self, text: str) -> list[Mention]:
-        return list(
-            dict.fromkeys(
-                Mention(start, end, value, ("date", role), is_exact)
-                for locale in self.conventions.locales
-                for start, end, period, is_exact in self._read(text, locale)
-                if {start, end} <= word_edges(text)
-                for role, value in self._values(period).items()
-            )
-        )
+        read = (each for locale in self.conventions.locales for each in self._read(text, locale))
+        found = [each for each in read if {each.start, each.end} <= word_edges(text)]
+        mentions = [
+            Mention(start, end, value, ("date", role), is_exact)
+            for start, end, period, is_exact in found
+            for role, value in self._values(period).items()
+        ]
+        if format := self.conventions.moment_format:
+            days = [each for each in found if each.period.unit == "day"]
+            mentions += [self._moment(each, days, format) for each in read_times(text)]
+        return list(dict.fromkeys(mentions))
+
+    def _moment(self, timed: Timed, days: Sequence[Dated], format: str) -> Mention:
+        """The time on the nearest day that is said, or else today."""
+
+        def gap(day: Dated) -> int:
+            return max(day.start - timed.end, timed.start - day.end)
+
+        start, end, time, is_exact = timed
+        today = Dated(start, end, Period.around(self._current_day, "day"))
+        day = min(days, key=gap, default=today)
+        if gap(day) <= _WIDEST_GAP:
+            start, end = min(start, day.start), max(end, day.end)
+        value = datetime.combine(day.period.first, time).strftime(format)
+        kind = ("date", "moment", "am" if time.hour < 12 else "pm")
+        return Mention(start, end, value, kind, is_exact and day.is_exact)
+
+    @property
+    def _current_day(self) -> date:
+        return self._today or date.today()
 
     def _read(self, text: str, locale: str) -> Sequence[Dated]:
-        today = self._today or date.today()
-        return read_periods(text, locale, today, self.conventions.is_day_first)
+        return read_periods(text, locale, self._current_day, self.conventions.is_day_first)
 
     def _values(self, period: Period) -> dict[str, str]:
         def written(day: date, time: str, format: str = self.conventions.format) -> str:
@@ -96,6 +129,8 @@ class Dates(ConventionalLinker[DateConventions]):
 
     def swap(self, used: Sequence[Mention], rng: Random) -> Mapping[Mention, Replacement]:
         """All dates move by as many days, so that a range stays in order."""
+        if any("moment" in each.kind for each in used):
+            return {}
         shift = timedelta(rng.randint(-_FURTHEST_SWAP, _FURTHEST_SWAP))
         swaps: dict[Mention, Replacement] = {}
         stretches = map_reduce(outermost(used), lambda mention: mention.start).values()

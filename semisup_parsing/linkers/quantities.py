@@ -101,7 +101,7 @@ def _with_scale(text: str, quantity: Quantity, locales: tuple[str, ...]) -> Iter
     can_grow = form != ("ordinal",) and 0 < amount < _LARGEST_SCALED
     scale = pattern.match(text, end) if can_grow else None
     if scale:
-        scaled = amount * sizes[scale[1].casefold()]
+        scaled = amount * sizes[_folded(scale[1])]
         yield from _with_scale(
             text, Quantity(start, scale.end(), scaled.normalize(), form), locales
         )
@@ -124,6 +124,12 @@ def _with_currency(text: str, quantity: Quantity) -> Quantity:
 
 @cache
 def _scale_pattern(locales: tuple[str, ...]) -> tuple[regex.Pattern, dict[str, int]]:
-    sizes = {word.casefold(): size for code in locales[::-1] for word, size in scales(code).items()}
+    sizes = {word: size for code in locales[::-1] for word, size in scales(code).items()}
     pattern = rf"\s?({any_of(sizes)}){WORD_EDGE}(?!['’-]\p{{L}})"
-    return regex.compile(pattern, regex.VERSION1 | regex.IGNORECASE), sizes
+    folded = {_folded(word): size for word, size in sizes.items()}
+    return regex.compile(pattern, regex.VERSION1 | regex.IGNORECASE), folded
+
+
+def _folded(word: str) -> str:
+    """As the pattern ignores case: Turkish has İ for i, and I for ı."""
+    return word.replace("İ", "i").replace("ı", "i").casefold()

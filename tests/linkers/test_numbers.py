@@ -109,3 +109,8 @@ def test_huge_numbers_do_no_harm(text):
     mentions = list(Numbers().mentions(text))[:3]
     for seed in range(5):
         assert Numbers().swap(mentions, Random(seed)).keys() <= set(mentions)
+
+
+def test_turkish_capitals_have_a_dot():
+    linker = Numbers().knowing({"locales": ["tr"]})
+    assert values(linker, "3 MİLYON") == values(linker, "3 milyon") == {"3000000"}
