@@ -165,8 +165,13 @@ class Language(Registrable):
         return constructor
 
     def usual_linkers(self) -> dict[str, Linker]:
-        usual = {"quoted": Quoted(), "numbers": Numbers(), "dates": Dates(self._today)}
-        return {**usual, "times": Times(), **({"names": Names(self._names)} if self._names else {})}
+        return {
+            "quoted": Quoted(),
+            "numbers": Numbers(),
+            "dates": Dates(self._today),
+            "times": Times(),
+            **({"names": Names(self._names)} if self._names else {}),
+        }
 
     def fit(self, pairs: Sequence[Pair], earlier: Facts | None = None, link: bool = True) -> Self:
         """

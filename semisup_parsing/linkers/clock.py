@@ -26,6 +26,10 @@ class Timed(NamedTuple):
     time: time
     is_exact: bool = True
 
+    @property
+    def half(self) -> str:
+        return "am" if self.time.hour < 12 else "pm"
+
 
 @cache
 def _numbers() -> dict[str, int]:

@@ -105,8 +105,7 @@ class Dates(ConventionalLinker[DateConventions]):
         if gap(day) <= _WIDEST_GAP:
             start, end = min(start, day.start), max(end, day.end)
         value = datetime.combine(day.period.first, time).strftime(format)
-        kind = ("date", "moment", "am" if time.hour < 12 else "pm")
-        return Mention(start, end, value, kind, is_exact and day.is_exact)
+        return Mention(start, end, value, ("date", "moment", timed.half), is_exact and day.is_exact)
 
     @property
     def _current_day(self) -> date:

@@ -48,8 +48,8 @@ class Times(ConventionalLinker[TimeConventions]):
     def mentions(self, text: str) -> list[Mention]:
         found = read_times(text) if self.conventions.are_rewritten else ()
         return [
-            Mention(start, end, self._value(at), ("time", "am" if at.hour < 12 else "pm"), is_exact)
-            for start, end, at, is_exact in found
+            Mention(at.start, at.end, self._value(at.time), ("time", at.half), at.is_exact)
+            for at in found
         ]
 
     def _value(self, at: time) -> str:
