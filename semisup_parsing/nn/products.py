@@ -1,7 +1,7 @@
 """
 Matrix products, the only work that is done in reduced precision.
 
-On the CPU they run through oneDNN, which compiles a kernel for each shape that it meets, which
+On the CPU most run through oneDNN, which compiles a kernel for each shape that it meets, which
 takes longer than most products do. So the rows are padded to one of a few sizes.
 """
 
@@ -17,6 +17,7 @@ from semisup_parsing.errors import InputError
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16}
 _TINY_PRODUCT = 400_000  # multiplications
+_SMALL_WEIGHT = 400_000  # numbers
 
 
 class Precision:
@@ -93,10 +94,13 @@ class _ReducedLinear(torch.autograd.Function):
 
 
 @cache
-def _can_pack(dtype: torch.dtype) -> bool:
-    return torch.backends.mkldnn.is_available() and (
-        dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    )
+def _fewest_to_pack(dtype: torch.dtype) -> float:
+    """Without AVX-512, a plain fp32 product by a weight that fits the cache is the faster."""
+    if not torch.backends.mkldnn.is_available():
+        return math.inf
+    if dtype == torch.float32:
+        return 0 if torch.cpu._is_avx512_supported() else _SMALL_WEIGHT
+    return 0 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else math.inf
 
 
 class PackedLinear:
@@ -108,7 +112,7 @@ class PackedLinear:
         self._bias = None if bias is None else bias.detach().to(dtype)
         # A call to oneDNN has a fixed cost that a tiny fp32 product does not win back.
         self._plain_up_to = _TINY_PRODUCT // weight.numel() if dtype == torch.float32 else 0.0
-        if weight.device.type == "cpu" and _can_pack(dtype):
+        if weight.is_cpu and weight.numel() >= _fewest_to_pack(dtype):
             self._packed = torch.ops.mkldnn._reorder_linear_weight(self.weight, 64)
             self._multiply = torch.ops.mkldnn._linear_pointwise.default
         else:
