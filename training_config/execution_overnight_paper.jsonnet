@@ -21,7 +21,7 @@ local language = { type: 'overnight', typed: true };
     },
   },
   trainer+: {
-    local to_the_end = { anneal: true, max_epochs: 6, steps: 500, average_steps: 0, doubt: 1e9 },
+    local to_the_end = { anneal: true, max_epochs: 6, steps: 500, average_steps: 0, doubt: 1e9, beam_size: 1 },
     stages+: {
       supervised: to_the_end { learning_rate: 2e-3 },
       joint: to_the_end { learning_rate: 1e-3 },

@@ -95,11 +95,11 @@ class _ReducedLinear(torch.autograd.Function):
 
 @cache
 def _fewest_to_pack(dtype: torch.dtype) -> float:
-    """Without AVX-512, a plain fp32 product by a weight that fits the cache is the faster."""
+    """On CPUs from before bf16, a plain fp32 product by a weight in the cache is the faster."""
     if not torch.backends.mkldnn.is_available():
         return math.inf
     if dtype == torch.float32:
-        return 0 if torch.cpu._is_avx512_supported() else _SMALL_WEIGHT
+        return 0 if torch.cpu._is_avx512_bf16_supported() else _SMALL_WEIGHT
     return 0 if torch.ops.mkldnn._is_mkldnn_bf16_supported() else math.inf
 
 

@@ -15,7 +15,7 @@ from semisup_parsing.nn import mml
 from semisup_parsing.objectives.objective import Objective
 from semisup_parsing.objectives.samples import Samples
 
-_LIKELY = -4.0
+_LIKELY = -2.0
 """A log-probability."""
 
 
@@ -76,16 +76,17 @@ class ExecutionObjective(Objective):
         log_p = by_beam(samples.parser_scores, -math.inf)
         runs = by_beam(log_p.new_tensor(list(map(language.runs, samples.programs))), 0).bool()
         teacher = None if self.weighs_failures else by_beam(samples.search_scores, -math.inf)
-        return self.weight * mml.cross_entropy(log_p, runs, self.target, teacher).mean()
+        losses = mml.cross_entropy(log_p, runs, self.target, teacher)
+        return self.weight * losses.sum() / sum(map(bool, beams))
 
     def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
-        """The candidates whose scores the loss depends on."""
+        """The candidates whose scores the gradient depends on."""
         best = next((each for each in beam if language.runs(each.program)), None)
         if best is None:
             return beam
         near = [each for each in beam if each.score >= best.score - self.margin]
         if self.weighs_failures:
-            return near
+            return [] if all(language.runs(each.program) for each in near) else near
         return [each for each in near if each.score <= best.score and language.runs(each.program)]
 
 
@@ -98,6 +99,9 @@ class TopKMml(ExecutionObjective):
 class RepulsionMml(ExecutionObjective):
     target = staticmethod(mml.repulsion)
     weighs_failures = True
+
+    def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
+        return [each for each in super().needed(beam, language) if not language.runs(each.program)]
 
 
 @Objective.register("gentle_mml")

@@ -21,8 +21,8 @@ class Posterior(Objective):
 
     all without dropout. If that of the best reaches `threshold`, it is learnt as a label.
 
-    A word is easiest to reconstruct from a program that holds it, so where any span can be a value,
-    the best program would copy them all. There the parser alone says which words are values.
+    A word is easiest to reconstruct from a program that holds it alone, so where any span can be a
+    value, the best program would make one of each word. There the parser alone marks out the values.
     """
 
     trains = ("parser", "reconstructor")
@@ -60,5 +60,5 @@ class Posterior(Objective):
 
 
 def _copying_as_the_best(beam: list[Candidate]) -> list[Candidate]:
-    used = [each.ground().used for each in beam]
-    return [each for each, own in zip(beam, used, strict=True) if own == used[0]]
+    taken = [(own.used, own.values) for own in (each.ground() for each in beam)]
+    return [each for each, own in zip(beam, taken, strict=True) if own == taken[0]]

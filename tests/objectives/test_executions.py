@@ -1,5 +1,4 @@
 import json
-import math
 import random
 import sqlite3
 from contextlib import closing
@@ -66,8 +65,9 @@ def test_the_confidence_is_fitted_to_what_the_fitted_executor_finds_right(tmp_pa
 def test_the_programs_that_are_left_unscored_hardly_change_the_gradient(pretrained, kind):
     model = load_archive(pretrained / "model.tar.gz").model.eval()
     language = model.parser.language
-    utterances = list(map(language.utterance, ["alice", "date of meetings", "how many of bob"]))
+    utterances = list(map(language.utterance, ["alice", "date of meetings", "how many of bob"] * 2))
     beams = model.parser.parse(utterances, 32)
+    beams[3:] = ([each for each in beam if language.runs(each.program)] for beam in beams[3:])
 
     def gradient(objective):
         model.zero_grad()
@@ -75,7 +75,7 @@ def test_the_programs_that_are_left_unscored_hardly_change_the_gradient(pretrain
         return torch.cat([p.grad.flatten() for p in model.parameters() if p.grad is not None])
 
     usual, whole = kind(), kind()
-    whole.margin = math.inf
+    whole.needed = lambda beam, language: beam
     assert any(len(usual.needed(x, language)) < len(whole.needed(x, language)) for x in beams)
     assert (gradient(usual) - gradient(whole)).norm() < 0.01 * gradient(whole).norm()
 
