@@ -1,11 +1,13 @@
 """Noisy self-training, on the programs that all the parts of the model agree on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import deepcopy
 
 import torch
 from torch import Tensor
 
-from semisup_parsing.languages.language import Utterance
+from semisup_parsing.data.examples import Example
+from semisup_parsing.languages.language import Program, Utterance
 from semisup_parsing.models.prediction import Candidate
 from semisup_parsing.models.semi_supervised_parser import SemiSupervisedParser
 from semisup_parsing.objectives.objective import Objective
@@ -21,8 +23,8 @@ class Posterior(Objective):
 
     all without dropout. If that of the best reaches `threshold`, it is learnt as a label.
 
-    A word is easiest to reconstruct from a program that holds it alone, so where any span can be a
-    value, the best program would make one of each word. There the parser alone marks out the values.
+    Where any span can be a value, the supervised parser alone marks out the values. The
+    reconstructor would make one of each word, and the learner would spread its own slips.
     """
 
     trains = ("parser", "reconstructor")
@@ -39,12 +41,23 @@ class Posterior(Objective):
         super().__init__()
         self.weight, self.samples, self.threshold = weight, samples, threshold
         self._exponents = (1.0, reconstruction_weight, prior_weight, 0.0)
+        self._frozen_parse: Callable[..., list[list[Candidate]]] | None = None
+
+    def prepare(
+        self,
+        model: SemiSupervisedParser,
+        labelled: Sequence[Example],
+        programs: Sequence[Program],
+        batches: Iterator[Sequence[Utterance]],
+    ) -> None:
+        if model.parser.manifest.routes:
+            self._frozen_parse = deepcopy(model.parser).eval().parse
 
     def forward(self, model: SemiSupervisedParser, utterances: Sequence[Utterance]) -> Tensor:
-        runs = model.parser.language.runs
+        runs, parse = model.parser.language.runs, self._frozen_parse or model.parser.parse
         beams = [
             [each for each in beam if runs(each.program)]
-            for beam in model.parser.parse(utterances, self.samples)
+            for beam in parse(utterances, self.samples)
         ]
         if model.parser.manifest.routes:
             beams = list(map(_copying_as_the_best, beams))

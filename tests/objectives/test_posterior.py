@@ -3,6 +3,8 @@ from types import SimpleNamespace
 import pytest
 import torch
 
+from semisup_parsing.data.examples import Example
+from semisup_parsing.data.records import Record
 from semisup_parsing.objectives.posterior import Posterior
 from tests.models.build import untrained
 from tests.values.build import span_parser
@@ -37,25 +39,55 @@ def test_the_loss_is_the_likelihood_of_the_labels_that_pass_the_threshold(kept):
     assert objective(model, utterances).item() == pytest.approx(-0.5 * expected / 12, abs=1e-3)
 
 
-def test_a_span_is_not_made_a_value_for_being_easy_to_reconstruct():
-    pairs = [("rain in Oslo", '(weather "Oslo")'), ("sun in Lima", '(weather "sun" "Lima")')]
-    parser, examples = span_parser(pairs, {"type": "sexpression"})
-    utterances, learnt = [each.utterance for each in examples], []
+PAIRS = [("rain in New York", '(weather "New York")'), ("sun in Lima", '(weather "sun" "Lima")')]
+
+
+def model_that_likes(parser, liking):
+    """Its reconstructor scores a grounding by `liking`, and keeps what it learns in `learnt`."""
+    learnt = []
 
     def features(utterances, beams):
-        """Of a reconstructor that likes nothing but copied words."""
-        rows = ([[c.score, 100.0 * len(c.ground().used), 0, 0] for c in beam] for beam in beams)
+        rows = ([[c.score, 100.0 * liking(c.ground()), 0, 0] for c in beam] for beam in beams)
         return list(map(torch.tensor, rows))
 
     def score(pairs):
         learnt.extend(pairs)
         return torch.zeros(len(pairs))
 
-    model = SimpleNamespace(
-        parser=parser, features=features, reconstructor=SimpleNamespace(score=score)
+    reconstructor = SimpleNamespace(score=score)
+    return SimpleNamespace(
+        parser=parser, features=features, reconstructor=reconstructor, learnt=learnt
     )
-    Posterior(samples=30)(model, utterances)
-    for pair, beam in zip(learnt, parser.parse(utterances, 30), strict=True):
-        own = beam[0].ground().used
-        assert any(len(each.ground().used) > len(own) for each in beam)
-        assert parser.grounding(*pair).used == own
+
+
+def taught(parser, examples):
+    optimizer = torch.optim.Adam(parser.train().parameters(), 0.01)
+    for _ in range(15):
+        optimizer.zero_grad()
+        parser(examples)["loss"].backward()
+        optimizer.step()
+    return parser.eval()
+
+
+@pytest.mark.parametrize("counted", ["used", "values"])
+def test_values_are_neither_added_nor_split_for_being_easy_to_reconstruct(counted):
+    parser, examples = span_parser(PAIRS, {"type": "sexpression"})
+    model = model_that_likes(taught(parser, examples), lambda own: len(getattr(own, counted)))
+    utterance = examples[0].utterance
+    best, *others = (each.ground() for each in parser.parse([utterance], 100)[0])
+    assert any(len(each.used) > len(best.used) for each in others)
+    assert any(each.used == best.used and len(each.values) > 1 for each in others)
+    Posterior(samples=100)(model, [utterance])
+    assert [program.text for _, program in model.learnt] == [PAIRS[0][1]]
+
+
+def test_open_values_do_not_follow_the_learner():
+    parser, examples = span_parser(PAIRS, {"type": "sexpression"})
+    model, objective = model_that_likes(taught(parser, examples), lambda _: 0), Posterior()
+    objective.prepare(model, examples, [], iter([]))
+    slip = '(weather "in New York")'
+    taught(parser, [Example.of(Record("test", PAIRS[0][0], slip), parser.language)])
+    assert parser.parse([examples[0].utterance])[0][0].program.text == slip
+    objective(model, [examples[0].utterance])
+    assert [program.text for _, program in model.learnt] == [PAIRS[0][1]]
+    assert not list(objective.parameters())
