@@ -86,7 +86,7 @@ class ExecutionObjective(Objective):
             return beam
         near = [each for each in beam if each.score >= best.score - self.margin]
         if self.weighs_failures:
-            return [] if all(language.runs(each.program) for each in near) else near
+            return near
         return [each for each in near if each.score <= best.score and language.runs(each.program)]
 
 
@@ -108,6 +108,10 @@ class RepulsionMml(ExecutionObjective):
 class GentleMml(ExecutionObjective):
     target = staticmethod(mml.gentle)
     weighs_failures = True
+
+    def needed(self, beam: Sequence[Candidate], language: Language) -> Sequence[Candidate]:
+        near = super().needed(beam, language)
+        return [] if all(language.runs(each.program) for each in near) else near
 
 
 @Objective.register("sparse_mml")
