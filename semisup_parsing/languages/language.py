@@ -16,6 +16,7 @@ from semisup_parsing.linkers.dates import Dates
 from semisup_parsing.linkers.linker import Label, Linker
 from semisup_parsing.linkers.names import Names
 from semisup_parsing.linkers.numbers import Numbers
+from semisup_parsing.linkers.parts import Parts
 from semisup_parsing.linkers.quoted import Quoted
 from semisup_parsing.linkers.times import Times
 
@@ -170,6 +171,7 @@ class Language(Registrable):
             "numbers": Numbers(),
             "dates": Dates(self._today),
             "times": Times(),
+            "parts": Parts(self._today),
             **({"names": Names(self._names)} if self._names else {}),
         }
 

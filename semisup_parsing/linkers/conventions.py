@@ -48,6 +48,9 @@ class ConventionalLinker[C: Conventions](Linker):
         locales = tuple(observed["locales"])
         return self._with(replace(self.conventions, **observed | {"locales": locales}))
 
+    def as_usual_in(self, locales: Sequence[str]) -> Self:
+        return self._with(self.usual(tuple(locales)))
+
     def _with(self, conventions: C) -> Self:
         linker = copy(self)
         linker.conventions = conventions

@@ -80,9 +80,12 @@ class Dates(ConventionalLinker[DateConventions]):
             for is_day_first in (False, True)
         ]
 
-    def mentions(self, text: str) -> list[Mention]:
+    def periods(self, text: str) -> list[Dated]:
         read = (each for locale in self.conventions.locales for each in self._read(text, locale))
-        found = [each for each in read if {each.start, each.end} <= word_edges(text)]
+        return [each for each in read if {each.start, each.end} <= word_edges(text)]
+
+    def mentions(self, text: str) -> list[Mention]:
+        found = self.periods(text)
         mentions = [
             Mention(start, end, value, ("date", role), is_exact)
             for start, end, period, is_exact in found

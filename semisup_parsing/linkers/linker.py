@@ -21,6 +21,8 @@ class Mention(NamedTuple):
     """False if the text only resembles the name of the value, as with a typo."""
     is_hint: bool = False
     """True if the text stands for something else, as a stored value hints at its column."""
+    part: str = ""
+    """Where a stretch says several values at once, which this is: "midnight" says 0 twice."""
 
 
 class Label(NamedTuple):

@@ -31,6 +31,10 @@ class Stretch(NamedTuple):
         return f"{self.route}: {self.mention.kind[0]}" if self.mention else self.route
 
     @property
+    def place(self) -> tuple[int, str]:
+        return self.first, self.mention.part if self.mention else ""
+
+    @property
     def is_hint(self) -> bool:
         return bool(self.mention and self.mention.is_hint)
 
@@ -59,7 +63,7 @@ class Offer:
     def repeats(self, copied: Iterable[str]) -> int:
         """How many of these values are left once each place that says one is used up."""
         return sum(
-            max(count - len({each.first for each in self.by_value[value]}), 0)
+            max(count - len({each.place for each in self.by_value[value]}), 0)
             for value, count in Counter(copied).items()
             if count > 1
         )

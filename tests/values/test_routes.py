@@ -77,6 +77,15 @@ def test_numbers_and_dates_are_read_for_any_language():
     assert program and values == [("1250000", 4, 13), ("2030-02-28", 14, 23)]
 
 
+def test_a_time_gives_its_hour_and_minute_and_may_say_one_number_twice():
+    pairs = [("wake me at 3pm", "alarm(15, 0)"), ("half past six pm", "alarm(18, 30)")]
+    parser, _ = span_parser(pairs, {"type": "python"})
+    program, values = written_for(parser, "at quarter to nine pm", "alarm(20, 45)")
+    assert program and values == [("20", 3, 21), ("45", 3, 21)]
+    offer = parser._offer(parser.language.utterance("at midnight"))
+    assert [offer.repeats(["0"] * count) for count in (2, 3)] == [0, 1]
+
+
 def test_a_value_of_several_parts_is_spelled_around_its_span():
     query = "SELECT a FROM b WHERE c LIKE '%{}%'"
     parser, _ = span_parser([("with Sea in it", query.format("Sea"))], {"type": "sql"})
