@@ -13,6 +13,7 @@ from semisup_parsing.grammar import Grammar, Primitive, Tree, parse_asdl, tree_t
 from semisup_parsing.languages.executor import Executor
 from semisup_parsing.languages.tokens import Token, tokenize
 from semisup_parsing.linkers.dates import Dates
+from semisup_parsing.linkers.durations import Durations
 from semisup_parsing.linkers.linker import Label, Linker
 from semisup_parsing.linkers.names import Names
 from semisup_parsing.linkers.numbers import Numbers
@@ -172,6 +173,7 @@ class Language(Registrable):
             "dates": Dates(self._today),
             "times": Times(),
             "parts": Parts(self._today),
+            "durations": Durations(),
             **({"names": Names(self._names)} if self._names else {}),
         }
 

@@ -1,6 +1,5 @@
 """The linker of the parts of dates and times, for programs such as `date(2026, 3, 4)`."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import Any, Optional, Self
@@ -9,15 +8,10 @@ from semisup_parsing.linkers.clock import read_times
 from semisup_parsing.linkers.dates import Dates
 from semisup_parsing.linkers.linker import Label, Linker, Mention
 from semisup_parsing.linkers.locales import locales_of
-from semisup_parsing.linkers.numbers import Numbers
+from semisup_parsing.linkers.signs import FEWEST_SIGNS, given_values
 
 _OF_A_PERIOD = {"year": ("year",), "month": ("year", "month"), "day": ("year", "month", "day")}
 _OF_A_TIME = ("hour", "minute")
-_WIDTHS = (1, 2)
-"""A program has May as 5 or as 05."""
-_COMMONPLACE = {0, 1}
-"""Programs have these for many reasons."""
-_FEWEST_SIGNS = 2
 
 
 @Linker.register("parts")
@@ -31,22 +25,17 @@ class Parts(Linker):
     def observe(self, labels: Sequence[Label]) -> dict[str, Any]:
         locales = list(locales_of(labels))
         reader = self.knowing({"locales": locales, "widths": {}})
-        numbers = Numbers().as_usual_in(locales)
-        uses, signs = Counter[tuple[str, int]](), set[tuple[str, int]]()
-        for utterance, values in (each for each in labels if any(map(str.isdigit, each.values))):
-            for each in (each for each in reader._parts(utterance) if each.is_exact):
-                widths = [width for width in _WIDTHS if each.value.zfill(width) in values]
-                uses.update((each.part, width) for width in widths)
-                if widths and not _is_chance(each, numbers.mentions(utterance)):
-                    signs.add((each.part, int(each.value)))
-        of_times = sum(part in _OF_A_TIME for part, _ in signs)
-        counts = {True: of_times, False: len(signs) - of_times}
-        widths_by_part = {
-            part: max(_WIDTHS, key=lambda width: uses[part, width])
-            for part, _ in uses
-            if counts[part in _OF_A_TIME] >= _FEWEST_SIGNS
+        given = list(given_values(labels, locales, reader._in_each_width))
+        uses = {(each.part, each.value) for each, _ in given}
+        signs = {(each.part, int(each.value)) for each, is_sign in given if is_sign}
+        widths = {
+            part: 2 if any(own == part and _is_padded(value) for own, value in uses) else 1
+            for sort in (_OF_A_PERIOD["day"], _OF_A_TIME)
+            if sum(part in sort for part, _ in signs) >= FEWEST_SIGNS
+            for part in sort
+            if any(own == part for own, _ in uses)
         }
-        return {"locales": locales, "widths": widths_by_part}
+        return {"locales": locales, "widths": widths}
 
     def knowing(self, observed: dict[str, Any]) -> Self:
         linker = copy(self)
@@ -61,6 +50,11 @@ class Parts(Linker):
             if (width := self._widths.get(each.part))
         ]
 
+    def _in_each_width(self, text: str) -> Iterator[Mention]:
+        """A program has May as 5 or as 05."""
+        for each in self._parts(text):
+            yield from {each, each._replace(value=each.value.zfill(2))}
+
     def _parts(self, text: str) -> Iterator[Mention]:
         for start, end, period, is_exact in self._dates.periods(text):
             for part in _OF_A_PERIOD.get(period.unit, ()):
@@ -72,6 +66,5 @@ class Parts(Linker):
                 yield Mention(at.start, at.end, value, (part, at.half), at.is_exact, part=part)
 
 
-def _is_chance(part: Mention, numbers: Iterator[Mention]) -> bool:
-    """Whether a program might have its value for another reason."""
-    return int(part.value) in _COMMONPLACE or any(each.value == part.value for each in numbers)
+def _is_padded(value: str) -> bool:
+    return value != str(int(value))
