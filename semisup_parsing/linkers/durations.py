@@ -7,13 +7,12 @@ from functools import cache
 from typing import Any, NamedTuple, Self
 
 import regex
-from babel.numbers import get_decimal_symbol
 from babel.units import format_unit
 
 from semisup_parsing.languages.tokens import word_edges
 from semisup_parsing.linkers.linker import Label, Linker, Mention
 from semisup_parsing.linkers.locales import ENGLISH, any_of, locales_of
-from semisup_parsing.linkers.quantities import read_quantities
+from semisup_parsing.linkers.quantities import read_quantities, usual_decimal_mark
 from semisup_parsing.linkers.signs import FEWEST_SIGNS, given_values
 
 _SECONDS = {
@@ -85,7 +84,7 @@ def _sums(text: str, locales: tuple[str, ...]) -> list[_Term]:
 def _terms(text: str, locales: tuple[str, ...]) -> Iterator[_Term]:
     if not (matches := list(_unit_pattern(locales).finditer(text))):
         return
-    mark = "," if get_decimal_symbol(locales[0]) == "," else "."
+    mark = usual_decimal_mark(locales)
     # Of two readings the later is kept, so that "5m" is not five million.
     quantities = {each.start: each for each in read_quantities(text, locales, mark)}
     for match in matches:

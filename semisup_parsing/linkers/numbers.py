@@ -6,13 +6,12 @@ from decimal import Decimal
 from random import Random
 
 import regex
-from babel.numbers import get_decimal_symbol
 
 from semisup_parsing.languages.tokens import word_edges
 from semisup_parsing.linkers.conventions import Change, ConventionalLinker, Conventions
 from semisup_parsing.linkers.linker import Linker, Mention, Replacement
 from semisup_parsing.linkers.number_phrases import like, phrases_for
-from semisup_parsing.linkers.quantities import read_quantities
+from semisup_parsing.linkers.quantities import read_quantities, usual_decimal_mark
 from semisup_parsing.linkers.swapping import swap_values
 
 # A dash after a word or a number joins them, as in 5-10, and is no sign.
@@ -38,7 +37,7 @@ class Numbers(ConventionalLinker[NumberConventions]):
     conventions = NumberConventions()
 
     def usual(self, locales: tuple[str, ...]) -> NumberConventions:
-        return NumberConventions(locales, "," if get_decimal_symbol(locales[0]) == "," else ".")
+        return NumberConventions(locales, usual_decimal_mark(locales))
 
     def choices(self) -> Iterator[list[Change]]:
         yield [{"decimal_mark": mark} for mark in ".,"]

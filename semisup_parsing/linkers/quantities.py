@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 
 import regex
+from babel.numbers import get_decimal_symbol
 
 from semisup_parsing.languages.tokens import LETTER, WORD_EDGE
 from semisup_parsing.linkers.locales import any_of
@@ -35,6 +36,10 @@ _ARTICLE = regex.compile(r"\b(?:(half\s+)?a|(half))\s+", regex.REVERSE | regex.I
 _DOZEN = regex.compile(r"\bdozen\b", regex.IGNORECASE)
 _UNITS_TOO = {"m", "b", "t"}
 """`5m` may be five million or five metres."""
+
+
+def usual_decimal_mark(locales: tuple[str, ...]) -> str:
+    return "," if get_decimal_symbol(locales[0]) == "," else "."
 
 
 def read_quantities(text: str, locales: tuple[str, ...], decimal_mark: str) -> Iterator[Quantity]:
